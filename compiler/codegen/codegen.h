@@ -1,0 +1,39 @@
+/* A plan becomes vector code. This room alone includes LLVM. */
+#ifndef PDEC_CODEGEN_CODEGEN_H
+#define PDEC_CODEGEN_CODEGEN_H
+
+#include "plan/plan.h"
+
+typedef enum {
+    ISA_AVX512,
+    ISA_AVX2,
+    ISA_SSE2,
+    ISA_NEON,
+    ISA_COUNT
+} Isa;
+
+const char *isa_name(Isa isa);
+bool isa_runs_here(Isa isa);
+Isa isa_of_host(void); /* the widest that runs here */
+
+typedef enum {
+    FORM_OBJECT, /* position-independent; it exports one PdecCode under the name `symbol` */
+    FORM_ASSEMBLY,
+    FORM_LLVM
+} CodeForm;
+
+typedef struct {
+    char *bytes; /* released with free(), and followed by a zero byte */
+    size_t size;
+} Emitted;
+
+Emitted codegen_emit(const Plan *plan, Isa isa, CodeForm form, const char *symbol);
+
+/* An object loaded into this process by ORC: the very one that a trainer links. */
+typedef struct Jit Jit;
+
+Jit *jit_create(const Plan *plan, Isa isa);
+const PdecCode *jit_code(const Jit *jit);
+void jit_destroy(Jit *jit);
+
+#endif

@@ -1,0 +1,19 @@
+/* The front half of the compiler: text becomes a Problem. */
+#ifndef PDEC_MODEL_CHECK_H
+#define PDEC_MODEL_CHECK_H
+
+#include "base/diagnostic.h"
+#include "model/problem.h"
+
+typedef struct {
+    PdecText file;
+    const char *const *settings; /* NAME=VALUE, as given to --set */
+    size_t setting_count;
+    const char *const *outputs; /* expressions that replace the program's outputs, as given to `eval` */
+    size_t output_count;
+} CheckRequest;
+
+/* Reports every mistake, and returns NULL if there was one. */
+Problem *problem_check(const CheckRequest *request, PdecDiagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,64 @@
+#include "model/problem.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+Problem *problem_create(const char *path, const char *text) {
+    Problem *problem = PDEC_NEW(Problem, 1);
+    problem->arena = pdec_arena_create();
+    problem->graph = graph_create();
+    problem->program.path = pdec_arena_format(problem->arena, "%s", path);
+    problem->program.text = pdec_arena_format(problem->arena, "%s", text);
+    problem->program.domain = PDEC_NONE;
+    return problem;
+}
+
+void problem_destroy(Problem *problem) {
+    if (!problem)
+        return;
+    graph_destroy(problem->graph);
+    pdec_arena_destroy(problem->arena);
+    free(problem);
+}
+
+static Nodes copy_nodes(Problem *problem, const Node *nodes, size_t count) {
+    return (Nodes){pdec_arena_copy(problem->arena, nodes, count, sizeof(Node)), count};
+}
+
+size_t problem_add_scalar(Problem *problem, Node value) {
+    return PDEC_PUSH(problem->arena, problem->scalars, problem->scalar_count, value);
+}
+
+size_t problem_add_formula(Problem *problem, const Node *results, size_t count) {
+    return PDEC_PUSH(problem->arena, problem->formulas, problem->program.formula_count,
+                     copy_nodes(problem, results, count));
+}
+
+size_t problem_add_kernel(Problem *problem, const Node *components, size_t count, bool is_differentiated,
+                          size_t sibling) {
+    return PDEC_PUSH(problem->arena, problem->kernels, problem->program.kernel_count,
+                     (KernelForm){copy_nodes(problem, components, count), is_differentiated, sibling});
+}
+
+size_t problem_network_of(const Problem *problem, size_t output) {
+    const PdecProgram *program = &problem->program;
+    size_t network = 0;
+    while (network + 1 < program->network_count && program->networks[network + 1].first_output <= output)
+        network++;
+    return network;
+}
+
+Node problem_low(const Problem *problem, size_t coordinate) {
+    return problem->scalars[problem->program.coordinates[coordinate].low];
+}
+
+Node problem_high(const Problem *problem, size_t coordinate) {
+    return problem->scalars[problem->program.coordinates[coordinate].high];
+}
+
+Node problem_half_range(const Problem *problem, size_t coordinate) {
+    Graph *graph = problem->graph;
+    return node_scale(graph, 0.5,
+                      node_subtract(graph, problem_high(problem, coordinate), problem_low(problem, coordinate)));
+}

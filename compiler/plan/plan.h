@@ -1,0 +1,55 @@
+/* What to compute, for any target: a Problem becomes straight-line routines over named memory. */
+#ifndef PDEC_PLAN_PLAN_H
+#define PDEC_PLAN_PLAN_H
+
+#include "model/problem.h"
+
+#include <stdio.h>
+
+/* The arrays that a routine's arguments point to. */
+typedef enum {
+    IN_SCALARS,
+    IN_COLUMNS,
+    IN_ROWS,
+    IN_FRAME, /* for a rule: the coefficients */
+    IN_SUMS,
+    IN_UNITS, /* for a rule's adjoint: the adjoints */
+    IN_SAVED,
+    IN_GATES,
+    IN_GATE_ADJOINTS,
+    SPACE_COUNT
+} Space;
+
+typedef struct {
+    Node node;
+    Space space;
+    size_t index;
+} Access;
+
+/* Computes the stored nodes from the loaded ones. All loads see memory as it was on entry. */
+typedef struct {
+    const char *name;
+    Access *loads, *stores;
+    size_t load_count, store_count;
+    bool is_scalar; /* of one lane */
+} Routine;
+
+typedef struct {
+    Routine forward, adjoint;
+    size_t saved_count;
+    bool has_adjoint;
+} Rule;
+
+typedef struct {
+    Problem *problem;
+    Routine *maps;
+    Rule *rules;
+    size_t *outers; /* the number of streams of each */
+    size_t map_count, rule_count, outer_count;
+    const char **stream_names; /* for each kernel, its sites and their streams in words */
+} Plan;
+
+/* Completes the problem's program. The plan lives in the problem's arena. NULL where the graph overflows. */
+Plan *plan_create(Problem *problem, PdecPrecision precision);
+
+#endif

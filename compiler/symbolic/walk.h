@@ -1,0 +1,34 @@
+/* Passes over the nodes that some roots depend on. None recurses, so depth is no limit, and each takes time in
+ * proportion to the nodes that it reaches. */
+#ifndef PDEC_SYMBOLIC_WALK_H
+#define PDEC_SYMBOLIC_WALK_H
+
+#include "symbolic/graph.h"
+
+typedef struct {
+    Node *nodes; /* rising, so operands come before their users */
+    size_t count;
+} Walk;
+
+/* Says whether a walk should leave a node's operands alone. */
+typedef bool WalkStop(const void *context, Node node);
+
+/* The roots and all that they depend on. `stop` may be NULL. */
+Walk walk_create(const Graph *graph, const Node *roots, size_t root_count, WalkStop *stop, const void *context);
+void walk_destroy(Walk *walk);
+
+/* The position of a node in the walk, or PDEC_NONE. */
+size_t walk_find(const Walk *walk, Node node);
+
+bool node_contains(const Graph *graph, Node root, Node part);
+
+/* Replaces each `from[i]` by `to[i]`, all at once. */
+Node node_substitute(Graph *graph, Node root, const Node *from, const Node *to, size_t count);
+
+/* Gives the value of a leaf other than a number, or of a call, whose arguments' values it is handed. */
+typedef double LeafValue(const void *context, const NodeInfo *leaf, const double *arguments);
+
+/* The plain interpreter: it folds constants, and is the oracle that generated code is tested against. */
+double node_evaluate(const Graph *graph, Node root, LeafValue *value, const void *context);
+
+#endif

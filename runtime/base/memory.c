@@ -1,0 +1,40 @@
+#include "base/memory.h"
+
+#include "pdec/program.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *checked(void *memory) {
+    if (!memory) {
+        fputs("error: out of memory\n  = help: use fewer points or a smaller network\n", stderr);
+        _Exit(1);
+    }
+    return memory;
+}
+
+void *pdec_allocate(size_t count, size_t size) {
+    size_t bytes = 0;
+    void *memory = NULL;
+    if (__builtin_mul_overflow(count, size, &bytes) || posix_memalign(&memory, PDEC_ALIGNMENT, pdec_max(bytes, 1)))
+        memory = NULL;
+    return memset(checked(memory), 0, bytes);
+}
+
+void *pdec_reallocate(void *memory, size_t count, size_t size) {
+    return checked(reallocarray(memory, pdec_max(count, 1), size));
+}
+
+char *pdec_vformat(const char *format, va_list arguments) {
+    char *text = NULL;
+    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *pdec_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = pdec_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}

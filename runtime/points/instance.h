@@ -1,0 +1,35 @@
+/* A program made definite: its constants are set, its files are read, and its fields can be evaluated. */
+#ifndef PDEC_POINTS_INSTANCE_H
+#define PDEC_POINTS_INSTANCE_H
+
+#include "base/diagnostic.h"
+#include "pdec/program.h"
+
+typedef struct PdecTable PdecTable;
+
+/* What stands in for one of the program's files. */
+typedef struct {
+    const char *path;  /* where to read it, and its name in messages */
+    const char *bytes; /* its content where that is at hand already, as in a trainer; else NULL */
+    size_t size;
+} PdecFileContent;
+
+typedef struct {
+    const PdecProgram *program;
+    const PdecCode *code;
+    PdecContext context; /* its scalars hold the constants and what derives from them */
+    PdecTable **tables;  /* for each of the program's files; NULL for one that was left out */
+} PdecInstance;
+
+/* `given` has a value or NaN for each scalar that is a constant, or is NULL. `files` has an entry for each of the
+ * program's files, and one without a path is left out; NULL reads them all from beside the program. Reports and
+ * returns NULL where a file, a range or a field is at fault. */
+PdecInstance *pdec_instance_create(const PdecProgram *program, const PdecCode *code, const double *given,
+                                   const PdecFileContent *files, PdecDiagnostics *diagnostics);
+void pdec_instance_destroy(PdecInstance *instance);
+
+static inline double pdec_scalar(const PdecInstance *instance, size_t index) {
+    return instance->context.scalars[index];
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Named arrays of doubles that a checkpoint saves and restores. */
+#ifndef PDEC_TRAIN_STATE_H
+#define PDEC_TRAIN_STATE_H
+
+#include "train/method.h"
+
+PdecState *pdec_state_create(void);
+void pdec_state_destroy(PdecState *state);
+
+/* The array of that name. It is new and zeroed unless it exists with that length; only then do its contents and
+ * address last. */
+double *pdec_state_array(PdecState *state, const char *name, size_t length);
+
+/* NULL where there is none. `length` may be NULL. */
+const double *pdec_state_find(const PdecState *state, const char *name, size_t *length);
+
+/* A model, with its shape, as arrays under a prefix. Reading gives NULL where there is none. */
+void pdec_state_put_model(PdecState *state, const char *name, const PdecModel *model);
+PdecModel *pdec_state_get_model(const PdecState *state, const char *name, const PdecProgram *program);
+
+#endif

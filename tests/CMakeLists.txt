@@ -1,0 +1,15 @@
+find_library(CUNIT_LIBRARY cunit)
+require(CUNIT_LIBRARY "CUnit (for the tests; -DPDEC_TESTS=OFF leaves them out)" libcunit1-dev)
+
+# Each unit/test_*.c is a program of its own; the other files there are shared among them.
+file(GLOB support_sources CONFIGURE_DEPENDS unit/*.c)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/test_*.c)
+list(FILTER support_sources EXCLUDE REGEX "/test_[^/]*$")
+add_library(pdec_test_support STATIC ${support_sources})
+target_link_libraries(pdec_test_support PUBLIC pdec_compiler ${CUNIT_LIBRARY})
+foreach(source ${unit_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} pdec_test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
