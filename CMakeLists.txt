@@ -3,6 +3,8 @@ project(pdec VERSION 0.1.0 DESCRIPTION "A compiler for PDE-constrained neural ne
 
 option(PDEC_WERROR "Treat warnings as errors" OFF)
 option(PDEC_TESTS "Build the tests" ON)
+option(PDEC_SANITIZE "Build with AddressSanitizer, UBSan and the leak checker" OFF)
+option(PDEC_FUZZ "Build the libFuzzer targets, with the sanitizers; needs clang" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -12,6 +14,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE PDEC_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -fno-math-errno
                     $<$<BOOL:${PDEC_WERROR}>:-Werror>)
+if(PDEC_SANITIZE OR PDEC_FUZZ)
+  set(CMAKE_C_FLAGS_RELEASE "-O1 -g1 -fno-omit-frame-pointer")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      $<$<BOOL:${PDEC_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # Stops with the name of the Debian package that provides what was not found.
 function(require found what package)
@@ -57,6 +65,15 @@ add_library(pdec_compiler STATIC ${compiler_sources})
 target_include_directories(pdec_compiler PUBLIC compiler)
 target_include_directories(pdec_compiler SYSTEM PRIVATE ${llvm_includedir})
 target_link_libraries(pdec_compiler PUBLIC pdec_runtime PRIVATE ${LLVM_LIBRARY})
+
+# What clang-tidy needs to exist before anything is compiled.
+add_custom_target(generated DEPENDS ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS compiler/cli/*.c)
+if(cli_sources)
+  add_executable(pdec ${cli_sources})
+  target_link_libraries(pdec PRIVATE pdec_compiler)
+endif()
 
 if(PDEC_TESTS)
   enable_testing()
