@@ -118,6 +118,9 @@ Node node_apply(Graph *graph, Op op, const Node *operands);
 /* The same operation as `node`, on other operands. */
 Node node_rebuild(Graph *graph, Node node, const Node *operands);
 
+/* One more derivative, of one that is below PDEC_MAX_ORDER. */
+PdecPartial partial_raise(PdecPartial partial, size_t axis);
+
 /* The call with one more derivative, by its argument `axis`. */
 Node node_raise(Graph *graph, Node call, size_t axis);
 

@@ -15,6 +15,9 @@ typedef bool WalkStop(const void *context, Node node);
 
 /* The roots and all that they depend on. `stop` may be NULL. */
 Walk walk_create(const Graph *graph, const Node *roots, size_t root_count, WalkStop *stop, const void *context);
+
+/* Only the leaves and calls of the kinds that `reads` names. */
+Walk walk_leaves(const Graph *graph, const Node *roots, size_t root_count, unsigned reads);
 void walk_destroy(Walk *walk);
 
 /* The position of a node in the walk, or PDEC_NONE. */

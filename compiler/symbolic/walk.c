@@ -1,0 +1,167 @@
+#include "symbolic/walk.h"
+
+#include "base/memory.h"
+#include "symbolic/operators.h"
+#include "symbolic/store.h"
+
+#include <stdlib.h>
+
+/* Nodes that wait to be visited, the youngest on top. All users of a node are younger than it, so its copies leave the
+ * heap together and no set of visited nodes is needed. */
+typedef struct {
+    Node *nodes;
+    size_t count, capacity;
+} Heap;
+
+static void reserve(Heap *heap) {
+    if (heap->count == heap->capacity) {
+        heap->capacity = 2 * heap->capacity + 16;
+        heap->nodes = pdec_reallocate(heap->nodes, heap->capacity, sizeof(Node));
+    }
+}
+
+static void push(Heap *heap, Node node) {
+    reserve(heap);
+    size_t at = heap->count++;
+    for (; at > 0 && heap->nodes[(at - 1) / 2] < node; at = (at - 1) / 2)
+        heap->nodes[at] = heap->nodes[(at - 1) / 2];
+    heap->nodes[at] = node;
+}
+
+static Node pop(Heap *heap) {
+    const Node top = heap->nodes[0], last = heap->nodes[--heap->count];
+    size_t at = 0;
+    for (size_t child = 1; child < heap->count; child = 2 * at + 1) {
+        child += child + 1 < heap->count && heap->nodes[child + 1] > heap->nodes[child];
+        if (heap->nodes[child] <= last)
+            break;
+        heap->nodes[at] = heap->nodes[child];
+        at = child;
+    }
+    heap->nodes[at] = last;
+    return top;
+}
+
+Walk walk_create(const Graph *graph, const Node *roots, size_t root_count, WalkStop *stop, const void *context) {
+    Heap waiting = {0}, seen = {0};
+    for (size_t i = 0; i < root_count; i++)
+        push(&waiting, roots[i]);
+    while (waiting.count) {
+        const Node node = pop(&waiting);
+        if (seen.count && seen.nodes[seen.count - 1] == node)
+            continue;
+        reserve(&seen);
+        seen.nodes[seen.count++] = node;
+        const NodeInfo *info = node_info(graph, node);
+        if (!stop || !stop(context, node))
+            for (size_t i = 0; i < info->arity; i++)
+                push(&waiting, info->operands[i]);
+    }
+    const Walk walk = {pdec_reallocate(waiting.nodes, seen.count, sizeof(Node)), seen.count};
+    for (size_t i = 0; i < seen.count; i++)
+        walk.nodes[i] = seen.nodes[seen.count - 1 - i];
+    free(seen.nodes);
+    return walk;
+}
+
+typedef struct {
+    const Graph *graph;
+    unsigned reads;
+} Reading;
+
+static bool reads_none(const void *context, Node node) {
+    const Reading *reading = context;
+    return !node_reads(reading->graph, node, reading->reads);
+}
+
+Walk walk_leaves(const Graph *graph, const Node *roots, size_t root_count, unsigned reads) {
+    Walk walk = walk_create(graph, roots, root_count, reads_none, &(Reading){graph, reads});
+    size_t kept = 0;
+    for (size_t at = 0; at < walk.count; at++)
+        if (op_reads(node_info(graph, walk.nodes[at])->op) & reads)
+            walk.nodes[kept++] = walk.nodes[at];
+    walk.count = kept;
+    return walk;
+}
+
+void walk_destroy(Walk *walk) {
+    free(walk->nodes);
+    *walk = (Walk){0};
+}
+
+size_t walk_find(const Walk *walk, Node node) {
+    size_t low = 0, high = walk->count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (walk->nodes[middle] < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < walk->count && walk->nodes[low] == node ? low : PDEC_NONE;
+}
+
+static bool is_no_younger(const void *context, Node node) {
+    return node <= *(const Node *)context;
+}
+
+bool node_contains(const Graph *graph, Node root, Node part) {
+    Walk walk = walk_create(graph, &root, 1, is_no_younger, &part);
+    const bool found = walk_find(&walk, part) != PDEC_NONE;
+    walk_destroy(&walk);
+    return found;
+}
+
+static Node rebuild_from(Graph *graph, const Walk *walk, const Node *images, Node node) {
+    const NodeInfo *info = node_info(graph, node);
+    Node operands[PDEC_MAX_COORDINATES + 3] = {0};
+    bool changed = false;
+    for (size_t i = 0; i < info->arity; i++) {
+        operands[i] = images[walk_find(walk, info->operands[i])];
+        changed |= operands[i] != info->operands[i];
+    }
+    return changed ? node_rebuild(graph, node, operands) : node;
+}
+
+Node node_substitute(Graph *graph, Node root, const Node *from, const Node *to, size_t count) {
+    Node oldest = root;
+    for (size_t i = 0; i < count; i++)
+        oldest = from[i] < oldest ? from[i] : oldest;
+    Walk walk = walk_create(graph, &root, 1, is_no_younger, &oldest);
+    Node *images = PDEC_NEW(Node, walk.count);
+    bool *is_replaced = PDEC_NEW(bool, walk.count);
+    for (size_t i = 0; i < count; i++) {
+        const size_t at = walk_find(&walk, from[i]);
+        if (at != PDEC_NONE) {
+            images[at] = to[i];
+            is_replaced[at] = true;
+        }
+    }
+    for (size_t at = 0; at < walk.count; at++)
+        if (!is_replaced[at])
+            images[at] = walk.nodes[at] <= oldest ? walk.nodes[at] : rebuild_from(graph, &walk, images, walk.nodes[at]);
+    const Node image = images[walk.count - 1];
+    free(images);
+    free(is_replaced);
+    walk_destroy(&walk);
+    return image;
+}
+
+double node_evaluate(const Graph *graph, Node root, LeafValue *value, const void *context) {
+    Walk walk = walk_create(graph, &root, 1, NULL, NULL);
+    double *values = PDEC_NEW(double, walk.count);
+    double operands[PDEC_MAX_COORDINATES + 3] = {0};
+    for (size_t at = 0; at < walk.count; at++) {
+        const NodeInfo *info = node_info(graph, walk.nodes[at]);
+        for (size_t i = 0; i < info->arity; i++)
+            operands[i] = values[walk_find(&walk, info->operands[i])];
+        if (info->op == OP_NUMBER)
+            values[at] = info->number;
+        else
+            values[at] = info->op < OP_ADD ? value(context, info, operands) : operator_evaluate(info->op, operands);
+    }
+    const double result = values[walk.count - 1];
+    free(values);
+    walk_destroy(&walk);
+    return result;
+}
