@@ -1,0 +1,41 @@
+#include "cli/commands.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_PROGRAM_BYTES = 16 << 20
+};
+
+PdecText command_read_program(const char *path, PdecArena *arena, PdecDiagnostics *diagnostics) {
+    size_t size = 0;
+    char *bytes = pdec_file_read(path, MAX_PROGRAM_BYTES, &size);
+    PdecText program = {path, NULL};
+    if (!bytes)
+        pdec_report(diagnostics, (PdecMessage){.help = errno == EFBIG ? "a program has at most 16 MiB" : NULL},
+                    "cannot read %s: %s", path, strerror(errno));
+    else if (strlen(bytes) != size)
+        pdec_report(diagnostics, (PdecMessage){.file = program, .help = "save it as UTF-8 text"},
+                    "this file holds zero bytes, as UTF-16 and binary files do");
+    else
+        program.text = pdec_arena_copy(arena, bytes, size + 1, 1);
+    free(bytes);
+    return program;
+}
+
+PdecFlagGroup command_precision_flag(PdecPrecision *precision) {
+    static const PdecFlag flag = {.name = "precision",
+                                  .kind = PDEC_FLAG_CHOICE,
+                                  .value = "f64|f32",
+                                  .help = "of the networks' layers (default f64)"};
+    return (PdecFlagGroup){.flags = &flag, .count = 1, .fields = precision};
+}
+
+PdecFlagGroup command_set_flag(PdecWords *sets) {
+    static const PdecFlag flag = {
+        .name = "set", .kind = PDEC_FLAG_TEXTS, .value = "NAME=VALUE", .help = "replace a constant"};
+    return (PdecFlagGroup){.flags = &flag, .count = 1, .fields = sets};
+}

@@ -1,0 +1,24 @@
+/* The subcommands, and what they share. Each takes the words from its own name on, and returns the exit status. */
+#ifndef PDEC_CLI_COMMANDS_H
+#define PDEC_CLI_COMMANDS_H
+
+#include "base/diagnostic.h"
+#include "run/flags.h"
+
+/* name, summary */
+#define COMMANDS(COMMAND)                                                                                              \
+    COMMAND(run, "compile a program in memory, train it, and write a run folder")                                      \
+    COMMAND(bench, "time one evaluation of the loss and its gradient")
+
+#define DECLARE_COMMAND(name, summary) PdecExit command_##name(int argc, char **argv, PdecArena *arena);
+COMMANDS(DECLARE_COMMAND)
+#undef DECLARE_COMMAND
+
+/* The program at `path`, in the arena. Reports and gives a NULL text where it cannot be read. */
+PdecText command_read_program(const char *path, PdecArena *arena, PdecDiagnostics *diagnostics);
+
+/* `--precision`, and `--set` for the commands that lack the flags of a run. */
+PdecFlagGroup command_precision_flag(PdecPrecision *precision);
+PdecFlagGroup command_set_flag(PdecWords *sets);
+
+#endif

@@ -1,0 +1,15 @@
+/* Whole files, in and out. Failures leave their cause in errno. */
+#ifndef PDEC_BASE_FILE_H
+#define PDEC_BASE_FILE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* The content, followed by a zero byte and released with free(). NULL where it cannot be read or is over `limit`
+ * bytes long (EFBIG). `size` may be NULL. */
+char *pdec_file_read(const char *path, size_t limit, size_t *size);
+
+/* `path` as seen from the folder that holds the file `neighbour`, in a new string. */
+char *pdec_path_beside(const char *neighbour, const char *path);
+
+#endif

@@ -1,0 +1,28 @@
+/* The files of a run folder, from what is in memory. Each call reports and returns false where a write fails. */
+#ifndef PDEC_RUN_RECORD_H
+#define PDEC_RUN_RECORD_H
+
+#include "run/folder.h"
+#include "run/inputs.h"
+#include "run/verdict.h"
+
+typedef struct {
+    const PdecSession *session;
+    const PdecSchedule *schedule;
+    const PdecFiles *files;
+    PdecWords sets; /* every NAME=VALUE that the program's text must be compiled with to give this instance */
+    double compile_seconds;
+    double started; /* by pdec_clock */
+} PdecRecord;
+
+/* What is known before training: the manifest, the program's text and its files. */
+bool pdec_record_problem(const PdecFolder *folder, const PdecRecord *record);
+
+/* The checkpoint, and the model and history so far. */
+bool pdec_record_checkpoint(const PdecFolder *folder, const PdecRecord *record, const PdecModel *best);
+
+/* The solution and the summary. With the two calls above, this makes a whole run. */
+bool pdec_record_verdict(const PdecFolder *folder, const PdecRecord *record, const PdecJudge *judge,
+                         const PdecVerdict *verdict);
+
+#endif

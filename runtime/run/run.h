@@ -1,0 +1,40 @@
+/* The runtime's one entry point: `pdec run` and standalone trainers both come through here. */
+#ifndef PDEC_RUN_RUN_H
+#define PDEC_RUN_RUN_H
+
+#include "run/record.h"
+#include "run/settings.h"
+
+typedef struct {
+    const char *out, *init;
+    PdecWords sets, files;
+    size_t seed, threads;
+    bool resume, quiet;
+    PdecOverrides training;
+} PdecRunOptions;
+
+/* The flags of a run, besides those of pdec_settings_flags. */
+PdecFlagGroup pdec_run_flags(PdecRunOptions *options);
+
+/* Adds to a finished run's folder, which is still held. */
+typedef void PdecEpilogue(void *context, const PdecFolder *folder, const PdecRecord *record,
+                          const PdecVerdict *verdict);
+
+typedef struct {
+    const PdecProgram *program;
+    const PdecCode *code;
+    const PdecFileContent *embedded; /* a trainer's files; else NULL */
+    PdecWords compiled_sets;         /* what the compiler has applied; the options' `sets` come on top, as numbers */
+    double compile_seconds;
+    double started;         /* by pdec_clock */
+    PdecEpilogue *epilogue; /* may be NULL */
+    void *context;
+} PdecJob;
+
+/* Trains, judges, writes the run folder and prints the outcome. */
+PdecExit pdec_run(const PdecJob *job, const PdecRunOptions *options);
+
+/* A trainer's main: parses the options of a run, and runs it. */
+PdecExit pdec_trainer_main(const PdecJob *job, int argc, char **argv);
+
+#endif

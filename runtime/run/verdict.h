@@ -1,0 +1,48 @@
+/* What a finished session is worth: each term on fresh points, the references, the scalar outputs and the status. */
+#ifndef PDEC_RUN_VERDICT_H
+#define PDEC_RUN_VERDICT_H
+
+#include "run/flags.h"
+#include "train/loop.h"
+#include "train/measure.h"
+
+typedef enum {
+    PDEC_CONVERGED,
+    PDEC_STOPPED,
+    PDEC_UNSATISFIED,
+    PDEC_DIVERGED,
+    PDEC_INTERRUPTED
+} PdecStatus;
+
+typedef struct {
+    PdecExtent extent;
+    PdecMeasure measure; /* not for a reference */
+    bool is_enforced, holds;
+    double relative_l2, max_error, r2; /* for a reference */
+} PdecTermVerdict;
+
+typedef struct {
+    PdecStatus status;
+    PdecTermVerdict *terms;
+    double **outputs; /* the components of each output that depends on no coordinate; NULL for the others */
+    size_t output_count;
+} PdecVerdict;
+
+/* The places of references and outputs, which training never sees. */
+typedef struct {
+    PdecSource **references; /* for each term; NULL for other kinds */
+    PdecSource **outputs;
+    size_t term_count, output_count;
+} PdecJudge;
+
+/* Made before training, so that a mistake in a reference costs no run. Reports and returns NULL on one. */
+PdecJudge *pdec_judge_create(const PdecInstance *instance, PdecDiagnostics *diagnostics);
+void pdec_judge_destroy(PdecJudge *judge);
+
+PdecVerdict *pdec_verdict_create(const PdecJudge *judge, const PdecSession *session, const PdecSchedule *schedule);
+void pdec_verdict_destroy(PdecVerdict *verdict);
+
+const char *pdec_status_name(PdecStatus status);
+PdecExit pdec_status_exit(PdecStatus status);
+
+#endif
