@@ -1,0 +1,27 @@
+/* Networks with random weights: of the shape that the program states, or else of a given style and size. */
+#ifndef PDEC_NETWORK_SHAPE_H
+#define PDEC_NETWORK_SHAPE_H
+
+#include "network/model.h"
+
+/* What a program states of a network overrides the depth and the activations. */
+typedef struct {
+    size_t depth;       /* hidden layers */
+    size_t first, rest; /* their activations */
+    double gain;        /* the first layer's slope, or frequency, in features that span [-1, 1] */
+    double head;        /* the size of the first outputs, in units of their scales */
+} PdecStyle;
+
+/* Whether some network's shape is the runtime's to choose. */
+bool pdec_shape_is_free(const PdecProgram *program);
+
+/* The networks of free shape share about `parameters` weights. */
+PdecModel *pdec_shape_create(const PdecProgram *program, PdecStyle style, size_t parameters, uint64_t key);
+
+/* The same function on wider layers: new units read their inputs at random, and no old unit reads them yet. */
+PdecModel *pdec_shape_widen(const PdecModel *model, PdecStyle style, size_t parameters, uint64_t key);
+
+/* Multiplies the weights by which the heads make one output. */
+void pdec_shape_scale_head(PdecModel *model, size_t output, double factor);
+
+#endif
