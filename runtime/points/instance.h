@@ -4,8 +4,7 @@
 
 #include "base/diagnostic.h"
 #include "pdec/program.h"
-
-typedef struct PdecTable PdecTable;
+#include "points/table.h"
 
 /* What stands in for one of the program's files. */
 typedef struct {

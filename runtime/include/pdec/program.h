@@ -130,15 +130,21 @@ typedef struct {
 
 /* A function of the point whose zero set bounds or picks a place. */
 typedef struct {
-    size_t formula;  /* its value, then its slope along each coordinate */
-    size_t axis;     /* where it is a multiple of `coordinate - position`; else PDEC_NONE */
-    size_t position; /* a scalar */
+    size_t formula;       /* its value, then its slope along each coordinate */
+    size_t axis;          /* where it is a multiple of `coordinate - position`; else PDEC_NONE */
+    size_t position;      /* a scalar */
+    size_t polygon;       /* the external, where it is a polygon's distance at the point itself; else PDEC_NONE */
+    const bool *reads;    /* for each coordinate */
+    const size_t *inputs; /* among the program's: table columns, which the formula reads after the coordinates */
+    size_t input_count;
 } PdecLevel;
 
 typedef enum {
-    PDEC_BELOW,   /* level < 0 */
-    PDEC_AT_MOST, /* level <= 0 */
-    PDEC_ON,      /* level = 0 */
+    PDEC_BELOW,    /* level < 0 */
+    PDEC_AT_MOST,  /* level <= 0 */
+    PDEC_ON,       /* level = 0 */
+    PDEC_AT_LEAST, /* level >= 0 */
+    PDEC_ABOVE,    /* level > 0 */
     PDEC_AND,
     PDEC_OR,
     PDEC_NOT
@@ -147,7 +153,7 @@ typedef enum {
 typedef struct {
     PdecConditionKind kind;
     size_t level;
-    size_t left, right; /* conditions */
+    size_t left, right; /* earlier conditions; `not` has the left alone */
 } PdecCondition;
 
 typedef enum {
