@@ -4,8 +4,6 @@
 
 #include "model/problem.h"
 
-#include <stdio.h>
-
 /* The arrays that a routine's arguments point to. */
 typedef enum {
     IN_SCALARS,

@@ -123,11 +123,11 @@ static Node rebuild_from(Graph *graph, const Walk *walk, const Node *images, Nod
     return changed ? node_rebuild(graph, node, operands) : node;
 }
 
-Node node_substitute(Graph *graph, Node root, const Node *from, const Node *to, size_t count) {
-    Node oldest = root;
+void nodes_substitute(Graph *graph, Node *roots, size_t root_count, const Node *from, const Node *to, size_t count) {
+    Node oldest = GRAPH_MAX_NODES;
     for (size_t i = 0; i < count; i++)
         oldest = from[i] < oldest ? from[i] : oldest;
-    Walk walk = walk_create(graph, &root, 1, is_no_younger, &oldest);
+    Walk walk = walk_create(graph, roots, root_count, is_no_younger, &oldest);
     Node *images = PDEC_NEW(Node, walk.count);
     bool *is_replaced = PDEC_NEW(bool, walk.count);
     for (size_t i = 0; i < count; i++) {
@@ -140,11 +140,16 @@ Node node_substitute(Graph *graph, Node root, const Node *from, const Node *to, 
     for (size_t at = 0; at < walk.count; at++)
         if (!is_replaced[at])
             images[at] = walk.nodes[at] <= oldest ? walk.nodes[at] : rebuild_from(graph, &walk, images, walk.nodes[at]);
-    const Node image = images[walk.count - 1];
+    for (size_t i = 0; i < root_count; i++)
+        roots[i] = images[walk_find(&walk, roots[i])];
     free(images);
     free(is_replaced);
     walk_destroy(&walk);
-    return image;
+}
+
+Node node_substitute(Graph *graph, Node root, const Node *from, const Node *to, size_t count) {
+    nodes_substitute(graph, &root, 1, from, to, count);
+    return root;
 }
 
 double node_evaluate(const Graph *graph, Node root, LeafValue *value, const void *context) {

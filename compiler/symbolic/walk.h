@@ -28,6 +28,9 @@ bool node_contains(const Graph *graph, Node root, Node part);
 /* Replaces each `from[i]` by `to[i]`, all at once. */
 Node node_substitute(Graph *graph, Node root, const Node *from, const Node *to, size_t count);
 
+/* Likewise for many roots, in place. */
+void nodes_substitute(Graph *graph, Node *roots, size_t root_count, const Node *from, const Node *to, size_t count);
+
 /* Gives the value of a leaf other than a number, or of a call, whose arguments' values it is handed. */
 typedef double LeafValue(const void *context, const NodeInfo *leaf, const double *arguments);
 

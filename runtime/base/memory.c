@@ -14,12 +14,16 @@ static void *checked(void *memory) {
     return memory;
 }
 
-void *pdec_allocate(size_t count, size_t size) {
+void *pdec_reserve(size_t count, size_t size) {
     size_t bytes = 0;
     void *memory = NULL;
     if (__builtin_mul_overflow(count, size, &bytes) || posix_memalign(&memory, PDEC_ALIGNMENT, pdec_max(bytes, 1)))
         memory = NULL;
-    return memset(checked(memory), 0, bytes);
+    return checked(memory);
+}
+
+void *pdec_allocate(size_t count, size_t size) {
+    return memset(pdec_reserve(count, size), 0, count * size);
 }
 
 void *pdec_reallocate(void *memory, size_t count, size_t size) {

@@ -10,6 +10,9 @@
 void *pdec_allocate(size_t count, size_t size);
 #define PDEC_NEW(Type, count) ((Type *)pdec_allocate((count), sizeof(Type)))
 
+/* Likewise, but not zeroed. */
+void *pdec_reserve(size_t count, size_t size);
+
 /* As realloc: neither zeroed nor aligned. */
 void *pdec_reallocate(void *memory, size_t count, size_t size);
 

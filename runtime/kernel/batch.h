@@ -22,6 +22,9 @@ typedef struct PdecBatch {
 PdecBatch *pdec_batch_create(const PdecProgram *program, size_t kernel, size_t count);
 void pdec_batch_destroy(PdecBatch *batch);
 
+/* Fills the spare lanes of some columns. */
+void pdec_batch_pad(const PdecBatch *batch, size_t first_column, size_t column_count);
+
 /* Pads the last vector and computes the hoisted columns. */
 void pdec_batch_hoist(const PdecInstance *instance, PdecBatch *batch);
 

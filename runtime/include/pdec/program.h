@@ -39,7 +39,7 @@ typedef struct {
 
 /* ---- Declarations ----
  * Every number that `--set` can change is an index into the *scalars*, one array of doubles. It starts with the
- * constants, then holds what `prepare` derives from them, and ends with the values that training changes. */
+ * constants, and also holds what `prepare` derives from them and the values that training changes. */
 
 typedef struct {
     const char *name;

@@ -1,0 +1,70 @@
+#include "codegen/target.h"
+
+#include <llvm-c/Target.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const Target targets[ISA_COUNT] = {
+    [ISA_AVX512] = {"avx512", "x86_64-unknown-linux-gnu", "x86-64-v4", 64, 32, 'e'},
+    [ISA_AVX2] = {"avx2", "x86_64-unknown-linux-gnu", "x86-64-v3", 32, 16, 'd'},
+    [ISA_SSE2] = {"sse2", "x86_64-unknown-linux-gnu", "x86-64", 16, 16, 'b'},
+    [ISA_NEON] = {"neon", "aarch64-unknown-linux-gnu", "generic", 16, 32, 0},
+};
+
+const Target *target_of(Isa isa) {
+    return &targets[isa];
+}
+
+const char *isa_name(Isa isa) {
+    return targets[isa].name;
+}
+
+bool isa_runs_here(Isa isa) {
+#ifdef __x86_64__
+    const bool has_avx2 =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+    const bool has_avx512 =
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+    return isa == ISA_SSE2 || (isa == ISA_AVX2 && has_avx2) || (isa == ISA_AVX512 && has_avx2 && has_avx512);
+#else
+    return isa == ISA_NEON;
+#endif
+}
+
+Isa isa_of_host(void) {
+    Isa isa = ISA_AVX512;
+    while (isa < ISA_NEON && !isa_runs_here(isa))
+        isa++;
+    return isa;
+}
+
+void llvm_fail(const char *message) {
+    fprintf(stderr, "internal error: LLVM says: %s\n", message);
+    abort();
+}
+
+void llvm_check(LLVMErrorRef error) {
+    if (error)
+        llvm_fail(LLVMGetErrorMessage(error));
+}
+
+static void register_back_ends(void) {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64Target();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
+}
+
+LLVMTargetMachineRef target_machine_create(const Target *target) {
+    register_back_ends();
+    LLVMTargetRef back_end = NULL;
+    char *message = NULL;
+    if (LLVMGetTargetFromTriple(target->triple, &back_end, &message))
+        llvm_fail(message);
+    return LLVMCreateTargetMachine(back_end, target->triple, target->cpu, "", LLVMCodeGenLevelDefault, LLVMRelocPIC,
+                                   LLVMCodeModelSmall);
+}

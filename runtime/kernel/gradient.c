@@ -1,0 +1,103 @@
+/* Values, and the fused loss and gradient. */
+#include "kernel/gradient.h"
+
+#include "base/memory.h"
+#include "kernel/integrals.h"
+#include "kernel/layers.h"
+#include "kernel/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DRAIN_POINTS = 2048 /* sums in f32 move to f64 this often, so that their error does not grow with the batch */
+};
+
+static void share_values(const void *job, Pass *pass, size_t thread, size_t first, size_t end) {
+    double *values = *(double *const *)job;
+    const PdecTile *tile = &pass->tile;
+    (void)thread;
+    for (size_t at = first; at < end; at += tile->stride) {
+        pdec_pass_forward(pass, at, pdec_min(tile->stride, end - at));
+        for (size_t c = 0; c < pass->kernel->component_count; c++)
+            memcpy(values + c * tile->batch->stride + at, tile->values + c * tile->stride,
+                   tile->count * sizeof(double));
+    }
+}
+
+void pdec_engine_values(PdecEngine *engine, const PdecBatch *batch, double *values) {
+    pdec_integrals_evaluate(engine, batch);
+    pdec_sweep(engine, batch, PASS_VALUES, 0, batch->count, share_values, &values);
+}
+
+typedef struct {
+    PdecRows range;
+    size_t sum_count, parameter_count;
+    double **integrals;
+    double **shares; /* for each thread: its sums, then its gradient */
+} GradientJob;
+
+static void share_gradient(const void *context, Pass *pass, size_t thread, size_t first, size_t end) {
+    const GradientJob *job = context;
+    const size_t length = job->sum_count + job->parameter_count;
+    double *share = pdec_workspace_take(pass->workspace, length + PDEC_MAX_LANES, sizeof(double));
+    double *gradient = share + job->sum_count;
+    const bool is_chained = pass->engine->program->unknown_total || pass->kernel->input_count;
+    job->shares[thread] = pass->tile.sums = memset(share, 0, length * sizeof(double));
+    for (size_t at = first, drained = first; at < end; at += pass->tile.stride) {
+        pdec_pass_forward(pass, at, pdec_min(pass->tile.stride, end - at));
+        pdec_pass_weigh(pass, job->range.weigh, job->range.context);
+        if (pass->kind == PASS_VALUES)
+            continue;
+        pdec_pass_backward(pass);
+        for (size_t i = 0; i < pass->tile.count && is_chained; i++)
+            pdec_integrals_chain(pass, job->integrals, i, gradient, 1);
+        const size_t next = at + pass->tile.count;
+        if (next == end || (pass->engine->program->precision == PDEC_F32 && next - drained >= DRAIN_POINTS)) {
+            pdec_layers_drain(pass, gradient);
+            drained = next;
+        }
+    }
+}
+
+void pdec_gradient_add(PdecEngine *engine, const PdecBatch *batch, PdecRows range, double *sums, size_t sum_count,
+                       double *gradient) {
+    const size_t threads = pdec_sweep_threads();
+    const GradientJob job = {range, sum_count, gradient ? engine->model->parameter_count : 0,
+                             gradient ? pdec_integrals_differentiate(engine, batch) : NULL,
+                             PDEC_NEW(double *, threads)};
+    pdec_sweep(engine, batch, gradient ? PASS_GRADIENT : PASS_VALUES, range.first, range.count, share_gradient, &job);
+    for (size_t thread = 0; thread < threads; thread++) {
+        const double *share = job.shares[thread];
+        for (size_t i = 0; share && i < sum_count; i++)
+            sums[i] += share[i];
+        for (size_t p = 0; share && p < job.parameter_count; p++)
+            gradient[p] += share[sum_count + p];
+    }
+    if (gradient)
+        pdec_integrals_release(batch, job.integrals);
+    free(job.shares);
+}
+
+void pdec_engine_gradient(PdecEngine *engine, const PdecBatch *batch, PdecWeigh *weigh, const void *context,
+                          double *sums, size_t sum_count, double *gradient) {
+    pdec_integrals_evaluate(engine, batch);
+    pdec_gradient_add(engine, batch, (PdecRows){0, batch->count, 1, weigh, context}, sums, sum_count, gradient);
+}
+
+typedef struct {
+    const double *vector;
+    size_t components;
+} Transposed;
+
+static void weigh_by_vector(const void *context, const PdecTile *tile) {
+    const Transposed *job = context;
+    for (size_t c = 0; c < job->components; c++)
+        memcpy(tile->adjoints + c * tile->stride, job->vector + c * tile->batch->stride + tile->first,
+               tile->count * sizeof(double));
+}
+
+void pdec_engine_jtv(PdecEngine *engine, const PdecBatch *batch, const double *vector, double *product) {
+    const Transposed job = {vector, engine->program->kernels[batch->kernel].component_count};
+    pdec_engine_gradient(engine, batch, weigh_by_vector, &job, NULL, 0, product);
+}

@@ -1,0 +1,99 @@
+/* Rows of the Jacobian, a vector of points at a time, and what is made of them while they are in cache. */
+#include "base/memory.h"
+#include "kernel/integrals.h"
+#include "kernel/sweep.h"
+
+#include <string.h>
+
+typedef struct RowJob RowJob;
+
+/* Takes one row of each of the tile's points, as [parameter][lane]. `results` is where the first of them belongs. */
+typedef void TakeRows(const RowJob *job, const Pass *pass, const double *rows, double *results);
+
+struct RowJob {
+    PdecRows rows;
+    TakeRows *take;
+    double *results;
+    size_t stride;
+    const double *direction;
+    double **integrals;
+};
+
+static void weigh_one_component(const void *context, const PdecTile *tile) {
+    (void)context;
+    for (size_t i = 0; i < tile->count; i++)
+        tile->adjoints[tile->row * tile->stride + i] = 1;
+}
+
+static void share_rows(const void *context, Pass *pass, size_t thread, size_t first, size_t end) {
+    const RowJob *job = context;
+    const PdecEngine *engine = pass->engine;
+    const size_t size = engine->model->parameter_count * engine->lanes;
+    const bool is_narrow = engine->program->precision == PDEC_F32;
+    double *rows = is_narrow ? pdec_workspace_take(pass->workspace, size, sizeof(double)) : (double *)pass->derivatives;
+    (void)thread;
+    for (size_t at = first; at < end; at += engine->lanes) {
+        pdec_pass_forward(pass, at, pdec_min(engine->lanes, end - at));
+        for (pass->tile.row = 0; pass->tile.row < job->rows.rows; pass->tile.row++) {
+            pdec_pass_weigh(pass, job->rows.weigh ? job->rows.weigh : weigh_one_component, job->rows.context);
+            pdec_pass_backward(pass);
+            for (size_t i = 0; i < size && is_narrow; i++)
+                rows[i] = ((const float *)pass->derivatives)[i];
+            for (size_t i = 0; i < pass->tile.count; i++)
+                pdec_integrals_chain(pass, job->integrals, i, rows + i, engine->lanes);
+            job->take(job, pass, rows, job->results + pass->tile.row * job->rows.count + at - job->rows.first);
+            memset(pass->derivatives, 0, size * engine->number_bytes);
+        }
+    }
+}
+
+static void sweep_rows(PdecEngine *engine, const PdecBatch *batch, RowJob job, double *results) {
+    pdec_integrals_evaluate(engine, batch);
+    job.results = results;
+    job.integrals = pdec_integrals_differentiate(engine, batch);
+    pdec_sweep(engine, batch, PASS_ROWS, job.rows.first, job.rows.count, share_rows, &job);
+    pdec_integrals_release(batch, job.integrals);
+}
+
+static void copy_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
+    const size_t parameters = pass->engine->model->parameter_count, lanes = pass->engine->lanes;
+    for (size_t p = 0; p < parameters; p++)
+        memcpy(results + p * job->stride, rows + p * lanes, pass->tile.count * sizeof(double));
+}
+
+void pdec_engine_jacobian(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, double *jacobian, size_t stride) {
+    sweep_rows(engine, batch, (RowJob){.rows = rows, .take = copy_rows, .stride = stride}, jacobian);
+}
+
+static void measure_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
+    const size_t size = pass->engine->model->parameter_count * pass->engine->lanes, lanes = pass->engine->lanes;
+    double sums[PDEC_MAX_LANES] = {0};
+    size_t at = 0;
+    (void)job;
+    /* A loop of fixed length becomes vector code, and a whole number of parameters fits it. */
+    for (; at + PDEC_MAX_LANES <= size; at += PDEC_MAX_LANES)
+        for (size_t i = 0; i < PDEC_MAX_LANES; i++)
+            sums[i] += rows[at + i] * rows[at + i];
+    for (size_t i = 0; at + i < size; i++)
+        sums[i] += rows[at + i] * rows[at + i];
+    for (size_t i = lanes; i < PDEC_MAX_LANES; i++)
+        sums[i % lanes] += sums[i];
+    memcpy(results, sums, pass->tile.count * sizeof(double));
+}
+
+void pdec_engine_row_lengths(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, double *lengths) {
+    sweep_rows(engine, batch, (RowJob){.rows = rows, .take = measure_rows}, lengths);
+}
+
+static void multiply_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
+    const PdecEngine *engine = pass->engine;
+    double sums[PDEC_MAX_LANES];
+    engine->code->wide.product(sums, 0, job->direction, 0, rows, engine->lanes * sizeof(double), 1,
+                               engine->model->parameter_count, engine->lanes / engine->code->wide.lanes, false);
+    memcpy(results, sums, pass->tile.count * sizeof(double));
+}
+
+void pdec_engine_jv(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, const double *direction,
+                    double *products) {
+    sweep_rows(engine, batch, (RowJob){.rows = rows, .take = multiply_rows, .direction = direction}, products);
+}

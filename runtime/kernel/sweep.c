@@ -1,0 +1,32 @@
+#include "kernel/sweep.h"
+
+#include "base/memory.h"
+
+#include <omp.h>
+
+size_t pdec_sweep_threads(void) {
+    return (size_t)omp_get_max_threads();
+}
+
+void pdec_sweep(PdecEngine *engine, const PdecBatch *batch, PassKind kind, size_t first, size_t count, Share *share,
+                const void *job) {
+    const size_t most = pdec_sweep_threads();
+    if (engine->workspace_count < most)
+        engine->workspaces = pdec_reallocate(engine->workspaces, most, sizeof(Workspace));
+    while (engine->workspace_count < most)
+        engine->workspaces[engine->workspace_count++] = (Workspace){0};
+    const size_t length = engine->lanes * pdec_pass_capacity(engine, &engine->program->kernels[batch->kernel], kind);
+    const size_t tiles = pdec_ceil_divide(count, length);
+#pragma omp parallel if (tiles > 1)
+    {
+        const size_t thread = (size_t)omp_get_thread_num(), threads = (size_t)omp_get_num_threads();
+        const size_t begin = tiles * thread / threads * length;
+        const size_t end = pdec_min(tiles * (thread + 1) / threads * length, count);
+        if (begin < end) {
+            Workspace workspace = engine->workspaces[thread]; /* a copy, since neighbours share a cache line */
+            Pass pass = pdec_pass_begin(engine, &workspace, batch, kind);
+            share(job, &pass, thread, first + begin, first + end);
+            engine->workspaces[thread] = workspace;
+        }
+    }
+}
