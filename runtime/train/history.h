@@ -2,6 +2,7 @@
 #ifndef PDEC_TRAIN_HISTORY_H
 #define PDEC_TRAIN_HISTORY_H
 
+#include "base/arena.h"
 #include "train/method.h"
 
 /* After these columns come each term's rms, each term's multiplier, and each component of the unknowns. */
@@ -25,6 +26,9 @@ void pdec_history_destroy(PdecHistory *history);
 /* Steps count from 1 through all stages. */
 void pdec_history_add(PdecHistory *history, size_t step, size_t stage, double seconds, const PdecStepReport *report,
                       const PdecModel *model);
+
+/* The header of a column in history.csv, or NULL where the file leaves that column out. */
+const char *pdec_history_name(const PdecProgram *program, size_t column, PdecArena *arena);
 
 void pdec_history_save(const PdecHistory *history, PdecState *state);
 bool pdec_history_restore(PdecHistory *history, const PdecState *state);

@@ -1,0 +1,11 @@
+/* Pictures of how well a model meets a term. */
+#ifndef PDEC_RESULTS_RESIDUALS_H
+#define PDEC_RESULTS_RESIDUALS_H
+
+#include "results/slice.h"
+
+/* For a reference, the error, and on a line both sides. For data, the prediction against the table, and the misfit.
+ * For the others, the residual or violation over the term's place. `probe` is of the term's place and kernel. */
+void album_add_term(Album *album, const PdecProbe *probe, const PdecTerm *term);
+
+#endif

@@ -1,0 +1,176 @@
+#include "results/slice.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    CURVE_PER_DETAIL = 3, /* points on a curve for each pixel along the side of a map */
+    SECTIONS = 5,         /* curves in one figure, at as many times */
+    SNAPSHOTS = 3,        /* maps at as many times */
+    MOST_SNAPSHOT_COLUMNS = 4
+};
+
+Plane plane_choose(const PdecProgram *program, const bool *wanted) {
+    Plane plane = {0};
+    for (PdecRole role = PDEC_SPACE; role <= PDEC_PARAMETER; role++)
+        for (size_t a = 0; a < program->coordinate_count; a++)
+            if (wanted[a] && program->coordinates[a].role == role && plane.count < 2)
+                plane.axes[plane.count++] = a;
+    return plane;
+}
+
+Figure plane_figure(const PdecProgram *program, Plane plane, const char *title) {
+    Figure figure = {.title = title, .x.label = program->coordinates[plane.axes[0]].name};
+    if (plane.count == 2) {
+        figure.y.label = program->coordinates[plane.axes[1]].name;
+        figure.keeps_shape = program->coordinates[plane.axes[1]].role == PDEC_SPACE;
+    }
+    return figure;
+}
+
+size_t probe_afford(const PdecProbe *probe, size_t wanted) {
+    const double budget = 1e4 * (double)wanted, nodes_of_an_integral = 4096;
+    const PdecProgram *program = probe->instance->program;
+    double flops = pdec_engine_flops(probe->engine, (size_t)(probe->kernel - program->kernels));
+    for (size_t i = 0; i < probe->kernel->input_count; i++) {
+        const PdecInput *input = &program->inputs[probe->kernel->inputs[i]];
+        if (input->kind == PDEC_INTEGRAL)
+            flops += nodes_of_an_integral * pdec_engine_flops(probe->engine, input->kernel);
+    }
+    return pdec_min(wanted, (size_t)fmax(budget / (flops + 1), 4 * sqrt((double)wanted)));
+}
+
+static Plane free_plane(const PdecProbe *probe, const PdecGrid *at) {
+    bool is_free[PDEC_MAX_COORDINATES] = {false};
+    for (size_t a = 0; a < at->axis_count; a++)
+        is_free[a] = probe->uses[a] && at->axes[a].count != 1;
+    return plane_choose(probe->instance->program, is_free);
+}
+
+static double resting_value(const PdecCoordinate *coordinate, const PdecAxis *axis) {
+    if (axis->count == 1)
+        return axis->low;
+    return coordinate->role == PDEC_TIME ? axis->high : (axis->low + axis->high) / 2;
+}
+
+Slice slice_take(const Album *album, const PdecProbe *probe, const PdecGrid *at) {
+    const PdecProgram *program = probe->instance->program;
+    Slice slice = {.program = program, .plane = free_plane(probe, at), .where = "", .count = 1};
+    const size_t afforded = probe_afford(probe, album->detail * album->detail);
+    const size_t side =
+        slice.plane.count == 2 ? (size_t)sqrt((double)afforded) : pdec_min(afforded, CURVE_PER_DETAIL * album->detail);
+    for (size_t p = 0; p < slice.plane.count; p++) {
+        slice.axes[p] = (PdecAxis){side | 1, at->axes[slice.plane.axes[p]].low, at->axes[slice.plane.axes[p]].high};
+        slice.count *= slice.axes[p].count;
+    }
+    double *coordinates = PDEC_NEW(double, (at->axis_count * slice.count));
+    for (size_t a = 0; a < at->axis_count; a++) {
+        const bool is_across = slice.plane.count > 0 && a == slice.plane.axes[0];
+        const bool is_up = slice.plane.count > 1 && a == slice.plane.axes[1];
+        const double rest = resting_value(&program->coordinates[a], &at->axes[a]);
+        for (size_t i = 0; i < slice.count; i++)
+            coordinates[a * slice.count + i] = is_across ? pdec_axis_value(&slice.axes[0], i % slice.axes[0].count)
+                                               : is_up   ? pdec_axis_value(&slice.axes[1], i / slice.axes[0].count)
+                                                         : rest;
+        if (probe->uses[a] && !is_across && !is_up)
+            slice.where = pdec_arena_format(album->arena, "%s%s %s = %.6g", slice.where, *slice.where ? "," : " at",
+                                            program->coordinates[a].name, rest);
+    }
+    if (slice.plane.count == 1)
+        slice.abscissae =
+            pdec_arena_copy(album->arena, coordinates + slice.plane.axes[0] * slice.count, slice.count, sizeof(double));
+    slice.values = PDEC_MAKE(album->arena, double, (probe->kernel->component_count * slice.count));
+    pdec_probe_values(probe, coordinates, slice.count, PDEC_MASKED, slice.values);
+    free(coordinates);
+    return slice;
+}
+
+Figure slice_figure(PdecArena *arena, const Slice *slice, const char *name, const double *values) {
+    Figure figure = plane_figure(slice->program, slice->plane, pdec_arena_format(arena, "%s%s", name, slice->where));
+    figure.x.range = (Range){slice->axes[0].low, slice->axes[0].high};
+    if (slice->plane.count == 1) {
+        figure_add(arena, &figure, (Series){.count = slice->count, .x = slice->abscissae, .y = values});
+        return figure;
+    }
+    figure.y.range = (Range){slice->axes[1].low, slice->axes[1].high};
+    figure.image = values;
+    figure.across = slice->axes[0].count;
+    figure.up = slice->axes[1].count;
+    return figure;
+}
+
+static void add_output(Album *album, const PdecProbe *probe, char *const *names, const PdecGrid *at) {
+    if (free_plane(probe, at).count == 0)
+        return;
+    const Slice slice = slice_take(album, probe, at);
+    for (size_t c = 0; c < probe->kernel->component_count; c++)
+        album_add(album, slice_figure(album->arena, &slice, names[c], slice.values + c * slice.count));
+}
+
+bool album_add_outputs(Album *album, const PdecOutputs *outputs, const PdecGrid *at, PdecDiagnostics *diagnostics) {
+    char *const *names = outputs->names;
+    for (size_t o = 0; o < outputs->instance->program->output_count; o++) {
+        add_output(album, &outputs->probes[o], names, at);
+        names += outputs->probes[o].kernel->component_count;
+    }
+    if (album->count == 0)
+        pdec_report(diagnostics, (PdecMessage){.help = "`pdec eval` prints single numbers"},
+                    "there is nothing to plot, since no coordinate is left to vary");
+    return album->count > 0;
+}
+
+/* The box with one coordinate fixed at step `index` of `count` along its range. */
+static PdecGrid box_cut(const PdecInstance *instance, size_t axis, size_t index, size_t count) {
+    PdecGrid grid = pdec_grid_box(instance);
+    grid.axes[axis].count = count;
+    grid.axes[axis].low = pdec_axis_value(&grid.axes[axis], index);
+    grid.axes[axis].count = 1;
+    return grid;
+}
+
+/* For each component, one figure with its curves at several values of the plane's second coordinate. */
+static void add_sections(Album *album, const PdecProbe *probe, char *const *names, Plane plane) {
+    const PdecProgram *program = probe->instance->program;
+    const size_t first = album->count;
+    for (size_t c = 0; c < probe->kernel->component_count; c++)
+        album_add(album, plane_figure(program, (Plane){1, {plane.axes[0]}}, names[c]));
+    for (size_t s = 0; s < SECTIONS; s++) {
+        const PdecGrid at = box_cut(probe->instance, plane.axes[1], s, SECTIONS);
+        const Slice slice = slice_take(album, probe, &at);
+        const char *name = pdec_arena_format(album->arena, "%s = %.4g", program->coordinates[plane.axes[1]].name,
+                                             at.axes[plane.axes[1]].low);
+        for (size_t c = 0; c < probe->kernel->component_count; c++)
+            figure_add(album->arena, &album->figures[first + c],
+                       (Series){name, MARK_LINE, slice.count, slice.abscissae, slice.values + c * slice.count, NULL});
+    }
+}
+
+static void add_overview(Album *album, const PdecProbe *probe, char *const *names, bool has_room) {
+    const PdecProgram *program = probe->instance->program;
+    const PdecGrid box = pdec_grid_box(probe->instance);
+    const Plane plane = free_plane(probe, &box);
+    bool is_hidden[PDEC_MAX_COORDINATES] = {false};
+    for (size_t a = 0; a < box.axis_count; a++)
+        is_hidden[a] = probe->uses[a] && plane.count == 2 && a != plane.axes[0] && a != plane.axes[1];
+    const Plane hidden = plane_choose(program, is_hidden);
+    if (hidden.count && has_room && program->coordinates[hidden.axes[0]].role != PDEC_SPACE) {
+        for (size_t s = 0; s < SNAPSHOTS; s++) {
+            const PdecGrid at = box_cut(probe->instance, hidden.axes[0], s, SNAPSHOTS);
+            add_output(album, probe, names, &at);
+        }
+        return;
+    }
+    add_output(album, probe, names, &box);
+    if (plane.count == 2 && !hidden.count && program->coordinates[plane.axes[1]].role != PDEC_SPACE)
+        add_sections(album, probe, names, plane);
+}
+
+void album_add_overview(Album *album, const PdecOutputs *outputs) {
+    char *const *names = outputs->names;
+    for (size_t o = 0; o < outputs->instance->program->output_count; o++) {
+        add_overview(album, &outputs->probes[o], names, outputs->column_count <= MOST_SNAPSHOT_COLUMNS);
+        names += outputs->probes[o].kernel->component_count;
+    }
+}

@@ -1,0 +1,51 @@
+#include "results/solution.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+static bool load(Solution *solution, PdecWords expressions, bool tables, PdecDiagnostics *diagnostics) {
+    PdecSavedRun *run = solution->run;
+    const CheckRequest request = {.file = run->program,
+                                  .settings = run->sets.items,
+                                  .setting_count = run->sets.count,
+                                  .outputs = expressions.items,
+                                  .output_count = expressions.count};
+    if (!(solution->compiled = compile(&request, PDEC_F64, isa_of_host(), diagnostics)))
+        return false;
+    const PdecProgram *program = solution->compiled->program;
+    const PdecFileContent *files = pdec_saved_files(run, program, tables, diagnostics);
+    if (!files || !(solution->model = pdec_saved_model(run, program, diagnostics)))
+        return false;
+    if (!(solution->instance = pdec_instance_create(program, solution->compiled->code, NULL, files, diagnostics)))
+        return false;
+    solution->engine = pdec_engine_create(solution->instance);
+    pdec_engine_load(solution->engine, solution->model);
+    solution->outputs = pdec_outputs_create(solution->instance, solution->engine, diagnostics);
+    return solution->outputs != NULL;
+}
+
+Solution *solution_open(const char *folder, PdecWords expressions, bool tables, PdecDiagnostics *diagnostics) {
+    PdecSavedRun *run = pdec_saved_open(folder, diagnostics);
+    if (!run)
+        return NULL;
+    Solution *solution = PDEC_NEW(Solution, 1);
+    solution->run = run;
+    if (load(solution, expressions, tables, diagnostics))
+        return solution;
+    solution_close(solution);
+    return NULL;
+}
+
+void solution_close(Solution *solution) {
+    pdec_outputs_destroy(solution->outputs);
+    if (solution->instance) {
+        pdec_engine_destroy(solution->engine);
+        pdec_instance_destroy(solution->instance);
+    }
+    pdec_model_destroy(solution->model);
+    if (solution->compiled)
+        compiled_destroy(solution->compiled);
+    pdec_saved_close(solution->run);
+    free(solution);
+}
