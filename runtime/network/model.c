@@ -54,11 +54,15 @@ PdecModel *pdec_model_create(const PdecProgram *program, const PdecLayer *layers
     return model;
 }
 
+void pdec_model_copy_scalings(PdecModel *to, const PdecModel *from) {
+    memcpy(to->unknowns, from->unknowns, from->program->unknown_total * sizeof(PdecScaling));
+    memcpy(to->outputs, from->outputs, from->program->output_total * sizeof(PdecScaling));
+}
+
 PdecModel *pdec_model_copy(const PdecModel *model) {
     PdecModel *copy = pdec_model_create(model->program, model->layers, model->layer_count);
     memcpy(copy->weights, model->weights, model->weight_count * sizeof(double));
-    memcpy(copy->unknowns, model->unknowns, model->program->unknown_total * sizeof(PdecScaling));
-    memcpy(copy->outputs, model->outputs, model->program->output_total * sizeof(PdecScaling));
+    pdec_model_copy_scalings(copy, model);
     return copy;
 }
 

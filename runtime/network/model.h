@@ -43,6 +43,8 @@ PdecModel *pdec_model_create(const PdecProgram *program, const PdecLayer *layers
 PdecModel *pdec_model_copy(const PdecModel *model);
 void pdec_model_destroy(PdecModel *model);
 
+void pdec_model_copy_scalings(PdecModel *to, const PdecModel *from);
+
 /* How many weights a layer has, with its gates. */
 size_t pdec_layer_size(const PdecProgram *program, const PdecLayer *layer);
 
