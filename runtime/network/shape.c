@@ -158,8 +158,7 @@ PdecModel *pdec_shape_widen(const PdecModel *model, PdecStyle style, size_t para
             embed(wide->weights + to->gates, gates, to->outputs, model->weights + from->gates, gates, from->outputs);
     }
     memcpy(wide->weights, model->weights, program->unknown_total * sizeof(double));
-    memcpy(wide->unknowns, model->unknowns, program->unknown_total * sizeof(PdecScaling));
-    memcpy(wide->outputs, model->outputs, program->output_total * sizeof(PdecScaling));
+    pdec_model_copy_scalings(wide, model);
     return wide;
 }
 

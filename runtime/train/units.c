@@ -325,7 +325,6 @@ void pdec_units_find(const PdecTraining *training, PdecModel *model) {
     find_outputs(&probe);
     for (size_t u = 0; u < program->unknown_count; u++)
         find_unknown(&probe, &program->unknowns[u]);
-    memcpy(model->outputs, probe.model->outputs, program->output_total * sizeof(PdecScaling));
-    memcpy(model->unknowns, probe.model->unknowns, program->unknown_total * sizeof(PdecScaling));
+    pdec_model_copy_scalings(model, probe.model);
     probe_destroy(&probe);
 }

@@ -1,0 +1,48 @@
+/* The course of a joint solve, decided after each round from counted work and progress alone. A few styles of small
+ * network race; the winner marches through time where the problem is causal, and grows whenever it stalls. */
+#ifndef PDEC_TRAIN_JOINT_COURSE_H
+#define PDEC_TRAIN_JOINT_COURSE_H
+
+#include "network/shape.h"
+#include "train/method.h"
+
+/* Doubles alone, so that it can live in the stage's state. */
+typedef struct {
+    double entrant; /* whose turn it is in the race; past the last once that is over */
+    double leader;  /* the entrant that made the best model */
+    double level;   /* how often the networks and the points have grown */
+    double horizon; /* the leading part of the time range that is in play */
+    double steps;   /* in this turn, or since progress was last looked at */
+    double gain;    /* in the logarithm of the best loss, over those steps */
+    double stalls;  /* in a row */
+    double work;    /* floating-point operations, roughly */
+} PdecCourse;
+
+/* What a round came to. */
+typedef struct {
+    size_t steps;
+    double work;
+    double gain;     /* over the best model before it */
+    double relative; /* violation, on fresh points */
+    bool is_settled; /* no objective is still moving */
+} PdecRoundResult;
+
+typedef enum {
+    PDEC_CARRY_ON,
+    PDEC_NEXT_ENTRANT, /* start afresh, in the course's style */
+    PDEC_TAKE_LEADER,  /* go on from the best model */
+    PDEC_EXTEND,       /* the horizon has moved */
+    PDEC_GROW,
+    PDEC_STOP
+} PdecTurn;
+
+PdecCourse pdec_course_start(const PdecTraining *training);
+PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, PdecRoundResult round);
+
+PdecStyle pdec_course_style(const PdecCourse *course);
+
+/* How many weights the networks of free shape are to have, and how many rows a system. */
+size_t pdec_course_parameters(const PdecCourse *course);
+size_t pdec_course_rows(const PdecCourse *course, size_t parameters);
+
+#endif

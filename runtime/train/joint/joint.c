@@ -1,0 +1,235 @@
+/* The joint method works in rounds. A round takes a few steps on one system; then a survey judges the model, the course
+ * says what is to change, and the survey's points make the next system. */
+#include "train/joint/joint.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "train/joint/balance.h"
+#include "train/joint/course.h"
+#include "train/joint/judge.h"
+#include "train/joint/objective.h"
+#include "train/joint/step.h"
+#include "train/start.h"
+#include "train/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Doubles alone, so that it can live in the stage's state. With the model at which the round began, it decides the
+ * round's system. */
+typedef struct {
+    PdecCourse course;
+    PdecObjective objective;
+    double draw;  /* the number of the round's survey */
+    double steps; /* of this round */
+    double damping, best_damping;
+} Progress;
+
+typedef struct {
+    PdecTraining *training;
+    const PdecSettings *settings;
+    Progress *progress;
+    PdecSampler *sampler;
+    PdecNormal *normal;
+    PdecSystem *system;
+    double *values;  /* over the system's slots */
+    double emphasis; /* of the objective, in this round */
+    double *scales;  /* for each component */
+    double loss;     /* at the round's start, on fresh points */
+    bool minimizes;
+} Joint;
+
+static PdecSampling sampling_of(const Joint *joint, double draw) {
+    const PdecCourse *course = &joint->progress->course;
+    return (PdecSampling){pdec_key(joint->training->key, (uint64_t)draw),
+                          pdec_course_rows(course, joint->training->model->parameter_count), course->horizon};
+}
+
+static PdecSurvey next_survey(Joint *joint) {
+    return pdec_survey_take(joint->sampler, sampling_of(joint, ++joint->progress->draw));
+}
+
+/* Multipliers belong to points, so beside `minimize` these change only when their number does. */
+static PdecSystem *sample(const Joint *joint, const PdecSurvey *survey) {
+    if (!joint->minimizes)
+        return pdec_sample_adaptively(joint->sampler, survey);
+    PdecSampling sampling = survey->sampling;
+    sampling.key = joint->training->key;
+    sampling.rows *= (size_t)4;
+    return pdec_sample_evenly(joint->sampler, sampling);
+}
+
+static void begin_round(Joint *joint, const PdecSurvey *survey) {
+    pdec_system_destroy(joint->system);
+    joint->system = sample(joint, survey);
+    joint->emphasis = joint->progress->objective.emphasis;
+    pdec_balance(joint->training, joint->system, joint->emphasis, joint->scales);
+    if (joint->minimizes)
+        pdec_multipliers_apply(joint->training, joint->system, joint->emphasis, joint->scales);
+    joint->loss = pdec_judge_loss(joint->training->instance->program, survey->squares, joint->scales, joint->emphasis);
+    free(joint->values);
+    joint->values = PDEC_NEW(double, joint->system->slot_count);
+    pdec_state_put_model(joint->training->state, "joint.round", joint->training->model);
+}
+
+static void replace_model(Joint *joint, PdecModel *model) {
+    pdec_model_destroy(joint->training->model);
+    joint->training->model = model;
+    pdec_engine_load(joint->training->engine, model);
+}
+
+static void start_entrant(Joint *joint) {
+    const PdecCourse *course = &joint->progress->course;
+    const PdecModel *old = joint->training->model;
+    PdecModel *model = pdec_shape_create(old->program, pdec_course_style(course), pdec_course_parameters(course),
+                                         pdec_key(~joint->training->key, (uint64_t)joint->progress->draw));
+    pdec_model_copy_scalings(model, old);
+    pdec_clamp_unknowns(joint->training->instance, model);
+    replace_model(joint, model);
+    joint->progress->damping = 1e-2;
+    joint->progress->objective = pdec_objective_start();
+    pdec_multipliers_clear(joint->training);
+}
+
+static void take_best(Joint *joint) {
+    PdecModel *best = pdec_judge_best(joint->training);
+    if (!best)
+        return;
+    replace_model(joint, best);
+    joint->progress->course.horizon = pdec_judge_best_score(joint->training).horizon;
+    joint->progress->damping = joint->progress->best_damping;
+    pdec_multipliers_clear(joint->training);
+}
+
+static void grow(Joint *joint) {
+    const PdecCourse *course = &joint->progress->course;
+    replace_model(joint,
+                  pdec_shape_widen(joint->training->model, pdec_course_style(course), pdec_course_parameters(course),
+                                   pdec_key(~joint->training->key, (uint64_t)joint->progress->draw)));
+}
+
+static PdecScore score_of(const Joint *joint, const PdecSurvey *survey) {
+    return (PdecScore){survey->sampling.horizon, survey->squares, joint->scales};
+}
+
+/* The constraints alone cannot rank models that also minimise: there the later one wins unless it is much worse. */
+static double handicap(const Joint *joint) {
+    return joint->minimizes ? log(100) : 0;
+}
+
+static PdecRoundResult judge_round(Joint *joint, const PdecSurvey *survey) {
+    const PdecTraining *training = joint->training;
+    Progress *progress = joint->progress;
+    const size_t parameters = training->model->parameter_count, rows = joint->system->row_count;
+    PdecRoundResult round = {.steps = (size_t)progress->steps,
+                             .work = progress->steps *
+                                     (pdec_normal_flops(rows, parameters) + 600 * (double)(rows * parameters)),
+                             .gain = pdec_judge_gain(training, score_of(joint, survey), joint->emphasis),
+                             .relative = pdec_judge_relative(training, survey)};
+    if (round.gain + handicap(joint) > 0) {
+        pdec_judge_keep(training, score_of(joint, survey));
+        progress->best_damping = progress->damping;
+    }
+    round.is_settled =
+        pdec_objective_review(&progress->objective, training, joint->system, joint->values, survey, joint->scales);
+    if (joint->minimizes)
+        pdec_multipliers_update(training, joint->system, joint->values, joint->emphasis, joint->scales);
+    return round;
+}
+
+static PdecOutcome end_round(Joint *joint) {
+    PdecSurvey survey = next_survey(joint);
+    const PdecRoundResult round = judge_round(joint, &survey);
+    const PdecTurn turn = pdec_course_advance(&joint->progress->course, joint->training, round);
+    joint->progress->steps = 0;
+    if (turn == PDEC_NEXT_ENTRANT)
+        start_entrant(joint);
+    else if (turn == PDEC_TAKE_LEADER)
+        take_best(joint);
+    else if (turn == PDEC_GROW)
+        grow(joint);
+    if (turn != PDEC_CARRY_ON && turn != PDEC_STOP) {
+        pdec_survey_release(joint->sampler, &survey);
+        survey = next_survey(joint);
+    }
+    begin_round(joint, &survey);
+    pdec_survey_release(joint->sampler, &survey);
+    return turn == PDEC_STOP ? PDEC_FINISHED : PDEC_GOING;
+}
+
+static PdecOutcome step(void *self, PdecStepReport *report) {
+    Joint *joint = self;
+    Progress *progress = joint->progress;
+    progress->damping = fmax(progress->damping, 0 * joint->loss);
+    const PdecStepOptions options = {.rate = joint->settings->rate};
+    const PdecStepResult result =
+        pdec_step_take(joint->training, joint->system, joint->normal, options, &progress->damping, joint->values);
+    pdec_step_report(joint->training, joint->system, joint->values, report);
+    if (result == PDEC_STEP_NOT_FINITE)
+        return PDEC_NOT_FINITE;
+    const bool is_over = ++progress->steps >= 10 || result == PDEC_STEP_STUCK;
+    return is_over ? end_round(joint) : PDEC_GOING;
+}
+
+/* Builds the round's system from the model at which the round began, which a resumed stage has left behind. */
+static void enter_round(Joint *joint) {
+    PdecTraining *training = joint->training;
+    PdecModel *current = training->model;
+    PdecModel *first = pdec_state_get_model(training->state, "joint.round", current->program);
+    training->model = first ? first : current;
+    pdec_engine_load(training->engine, training->model);
+    PdecSurvey survey = pdec_survey_take(joint->sampler, sampling_of(joint, joint->progress->draw));
+    begin_round(joint, &survey);
+    if (!first && !training->is_fresh)
+        pdec_judge_keep(training, score_of(joint, &survey));
+    pdec_survey_release(joint->sampler, &survey);
+    pdec_model_destroy(first);
+    training->model = current;
+    pdec_engine_load(training->engine, current);
+}
+
+static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics) {
+    (void)diagnostics;
+    const PdecProgram *program = training->instance->program;
+    const bool is_resumed = pdec_state_find(training->state, "joint.progress", NULL);
+    Joint *joint = PDEC_NEW(Joint, 1);
+    *joint = (Joint){
+        .training = training,
+        .settings = settings,
+        .progress = (Progress *)pdec_state_array(training->state, "joint.progress", sizeof(Progress) / sizeof(double)),
+        .sampler = pdec_sampler_create(training, settings),
+        .normal = pdec_normal_create(),
+        .scales = PDEC_NEW(double, pdec_first_component(program, program->term_count))};
+    for (size_t t = 0; t < program->term_count; t++)
+        joint->minimizes |= program->terms[t].kind == PDEC_MINIMIZE;
+    if (!is_resumed) {
+        *joint->progress = (Progress){pdec_course_start(training), pdec_objective_start(), .damping = 1e-2};
+        if (training->is_fresh)
+            start_entrant(joint);
+    }
+    enter_round(joint);
+    return joint;
+}
+
+/* The steps since the last survey count too. */
+static PdecModel *best(void *self) {
+    const Joint *joint = self;
+    pdec_engine_load(joint->training->engine, joint->training->model);
+    PdecSurvey survey = pdec_survey_take(joint->sampler, sampling_of(joint, joint->progress->draw + 1));
+    const double gain = pdec_judge_gain(joint->training, score_of(joint, &survey), joint->emphasis) + handicap(joint);
+    pdec_survey_release(joint->sampler, &survey);
+    PdecModel *kept = gain > 0 && joint->progress->steps > 0 ? NULL : pdec_judge_best(joint->training);
+    return kept ? kept : pdec_model_copy(joint->training->model);
+}
+
+static void destroy(void *self) {
+    Joint *joint = self;
+    pdec_system_destroy(joint->system);
+    pdec_normal_destroy(joint->normal);
+    pdec_sampler_destroy(joint->sampler);
+    free(joint->values);
+    free(joint->scales);
+    free(joint);
+}
+
+const PdecMethod pdec_joint_method = {.create = create, .step = step, .best = best, .destroy = destroy};

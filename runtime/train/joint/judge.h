@@ -1,0 +1,31 @@
+/* Keeps the best model so far, as fresh points saw it. All of it lives in the stage's state. */
+#ifndef PDEC_TRAIN_JOINT_JUDGE_H
+#define PDEC_TRAIN_JOINT_JUDGE_H
+
+#include "train/joint/sample.h"
+
+/* The arrays have an entry for each component of each term. */
+typedef struct {
+    double horizon;
+    const double *squares; /* of a survey */
+    const double *scales;  /* of the model's balance */
+} PdecScore;
+
+double pdec_judge_loss(const PdecProgram *program, const double *squares, const double *scales, double emphasis);
+
+/* The logarithm of how many times smaller the loss is than the best model's; infinite where the horizons differ, or
+ * where there is no best yet. Each model's scales flatter itself, so both are used. */
+double pdec_judge_gain(const PdecTraining *training, PdecScore score, double emphasis);
+
+/* Makes the training's model the best. */
+void pdec_judge_keep(const PdecTraining *training, PdecScore score);
+
+/* A copy, or NULL. */
+PdecModel *pdec_judge_best(const PdecTraining *training);
+PdecScore pdec_judge_best_score(const PdecTraining *training);
+
+/* The largest among the enforced components of a survey of the model that is loaded: the mean violation over the
+ * natural size. A mean, because a clash at a corner can keep the rms large for good. */
+double pdec_judge_relative(const PdecTraining *training, const PdecSurvey *survey);
+
+#endif

@@ -1,0 +1,189 @@
+#include "train/joint/normal.h"
+
+#include "base/memory.h"
+#include "kernel/gram.h"
+#include "train/joint/cholesky.h"
+
+#include <cblas.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PANEL_ROWS = 512,
+    TRANSPOSE_BLOCK = 64
+};
+
+typedef struct {
+    double *numbers;
+    size_t capacity;
+} Buffer;
+
+struct PdecNormal {
+    const PdecSystem *system;
+    const bool *is_held;
+    size_t parameters;
+    bool is_wide; /* there are fewer rows than parameters */
+    size_t order, stride;
+    double damping;
+    Buffer gram, factor;
+    Buffer panel; /* [parameter][row] */
+    size_t panel_stride, panel_rows;
+    /* Where J is wide: */
+    Buffer jacobian; /* [row][parameter] */
+    size_t *slots;   /* of its rows */
+    size_t row_count;
+};
+
+static void reserve(Buffer *buffer, size_t count) {
+    if (count <= buffer->capacity && buffer->numbers)
+        return;
+    free(buffer->numbers);
+    buffer->capacity = count + count / 8;
+    buffer->numbers = PDEC_NEW(double, buffer->capacity);
+}
+
+PdecNormal *pdec_normal_create(void) {
+    return PDEC_NEW(PdecNormal, 1);
+}
+
+void pdec_normal_destroy(PdecNormal *normal) {
+    free(normal->gram.numbers);
+    free(normal->factor.numbers);
+    free(normal->panel.numbers);
+    free(normal->jacobian.numbers);
+    free(normal->slots);
+    free(normal);
+}
+
+static void clear_held(const PdecNormal *normal, double *numbers, size_t stride) {
+    for (size_t u = 0; normal->is_held && u < normal->system->instance->program->unknown_total; u++)
+        if (normal->is_held[u])
+            memset(numbers + u * stride, 0, stride * sizeof(double));
+}
+
+static void transpose_panel(const PdecNormal *normal, double *to) {
+#pragma omp parallel for schedule(static)
+    for (size_t first = 0; first < normal->parameters; first += TRANSPOSE_BLOCK)
+        for (size_t r = 0; r < normal->panel_rows; r++)
+            for (size_t p = first; p < pdec_min(first + TRANSPOSE_BLOCK, normal->parameters); p++)
+                to[r * normal->parameters + p] = normal->panel.numbers[p * normal->panel_stride + r];
+}
+
+static void flush_panel(PdecNormal *normal) {
+    if (normal->panel_rows == 0)
+        return;
+    clear_held(normal, normal->panel.numbers, normal->panel_stride);
+    if (normal->is_wide)
+        transpose_panel(normal,
+                        normal->jacobian.numbers + (normal->row_count - normal->panel_rows) * normal->parameters);
+    else
+        pdec_gram_add(normal->system->instance->code, normal->order, normal->panel_rows, 1, normal->panel.numbers,
+                      normal->panel_stride, normal->gram.numbers, normal->stride);
+    normal->panel_rows = 0;
+}
+
+/* Appends the active rows of a range of a block's points to the panel. `kept` is scratch. */
+static void add_rows(PdecNormal *normal, const PdecBlock *block, size_t first, size_t count, size_t *kept) {
+    const PdecSystem *system = normal->system;
+    size_t kept_count = 0;
+    for (size_t r = 0; r < block->rows; r++)
+        for (size_t i = 0, slot = block->first + r * block->batch->stride + first; i < count; i++, slot++)
+            if (system->active[slot] != 0) {
+                kept[kept_count++] = r * count + i;
+                normal->slots[normal->row_count++] = slot;
+            }
+    if (kept_count == 0)
+        return;
+    double *rows = normal->panel.numbers + normal->panel_rows;
+    const PdecBlockContext context = {system, block};
+    pdec_engine_jacobian(system->engine, block->batch, pdec_block_rows(&context, first, count), rows,
+                         normal->panel_stride);
+    for (size_t p = 0; kept_count < block->rows * count && p < normal->parameters; p++)
+        for (size_t k = 0; k < kept_count; k++)
+            rows[p * normal->panel_stride + k] = rows[p * normal->panel_stride + kept[k]];
+    normal->panel_rows += kept_count;
+}
+
+static void add_blocks(PdecNormal *normal) {
+    const PdecSystem *system = normal->system;
+    size_t capacity = PANEL_ROWS;
+    for (size_t b = 0; b < system->block_count; b++)
+        capacity = pdec_max(capacity, 2 * PDEC_MAX_LANES * system->blocks[b].rows);
+    normal->panel_stride = capacity + PDEC_ALIGNMENT / sizeof(double); /* a power of two would thrash the cache */
+    reserve(&normal->panel, normal->parameters * normal->panel_stride);
+    size_t *kept = PDEC_NEW(size_t, capacity);
+    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++)
+        for (size_t first = 0; block->rows && first < block->batch->count;) {
+            if (capacity - normal->panel_rows < 2 * PDEC_MAX_LANES * block->rows)
+                flush_panel(normal);
+            const size_t room = (capacity - normal->panel_rows) / block->rows / PDEC_MAX_LANES * PDEC_MAX_LANES;
+            const size_t count = pdec_min(room, block->batch->count - first);
+            add_rows(normal, block, first, count, kept);
+            first += count;
+        }
+    flush_panel(normal);
+    free(kept);
+}
+
+void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const bool *is_held) {
+    normal->system = system;
+    normal->is_held = is_held;
+    normal->parameters = parameters;
+    normal->is_wide = system->row_count < parameters;
+    normal->order = pdec_min(system->row_count, parameters);
+    normal->stride = pdec_round_up(normal->order, PDEC_MAX_LANES) | PDEC_MAX_LANES; /* an odd multiple, as above */
+    normal->row_count = 0;
+    normal->slots = pdec_reallocate(normal->slots, system->row_count + 1, sizeof(size_t));
+    reserve(&normal->gram, normal->order * normal->stride);
+    reserve(&normal->factor, normal->order * normal->stride);
+    reserve(&normal->jacobian, normal->is_wide ? normal->order * parameters : 0);
+    memset(normal->gram.numbers, 0, normal->order * normal->stride * sizeof(double));
+    add_blocks(normal);
+    for (size_t first = 0; normal->is_wide && normal->order && first < parameters; first += PANEL_ROWS)
+        pdec_gram_add(system->instance->code, normal->order, pdec_min(PANEL_ROWS, parameters - first), 1,
+                      normal->jacobian.numbers + first, parameters, normal->gram.numbers, normal->stride);
+}
+
+bool pdec_normal_factor(PdecNormal *normal, double damping) {
+    normal->damping = damping;
+    for (size_t i = 0; i < normal->order; i++) {
+        double *row = normal->factor.numbers + i * normal->stride;
+        memcpy(row, normal->gram.numbers + i * normal->stride, (i + 1) * sizeof(double));
+        memset(row + i + 1, 0, pdec_min(PDEC_MAX_LANES, normal->stride - i - 1) * sizeof(double));
+        row[i] += damping;
+    }
+    return pdec_cholesky_factor(normal->system->instance->code, normal->factor.numbers, normal->order, normal->stride);
+}
+
+/* By Woodbury's identity the step is s - Jᵀ (J Jᵀ + damping)⁻¹ (residuals + J s), where s = -gradient / damping. */
+static void solve_wide(const PdecNormal *normal, const double *residuals, double *step) {
+    const blasint rows = (blasint)normal->order, columns = (blasint)normal->parameters;
+    double *multipliers = PDEC_NEW(double, normal->order);
+    for (size_t r = 0; r < normal->order; r++)
+        multipliers[r] = residuals[normal->slots[r]];
+    clear_held(normal, step, 1);
+    cblas_dscal(columns, -1 / normal->damping, step, 1);
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, rows, columns, 1, normal->jacobian.numbers, columns, step, 1, 1,
+                multipliers, 1);
+    pdec_cholesky_solve(normal->factor.numbers, normal->order, normal->stride, multipliers);
+    cblas_dgemv(CblasRowMajor, CblasTrans, rows, columns, -1, normal->jacobian.numbers, columns, multipliers, 1, 1,
+                step, 1);
+    free(multipliers);
+}
+
+void pdec_normal_solve(const PdecNormal *normal, const double *residuals, const double *gradient, double *step) {
+    memcpy(step, gradient, normal->parameters * sizeof(double));
+    if (normal->is_wide) {
+        solve_wide(normal, residuals, step);
+        return;
+    }
+    pdec_system_add_transposed(normal->system, residuals, step);
+    clear_held(normal, step, 1);
+    pdec_cholesky_solve(normal->factor.numbers, normal->order, normal->stride, step);
+    cblas_dscal((blasint)normal->parameters, -1, step, 1);
+}
+
+double pdec_normal_flops(size_t rows, size_t parameters) {
+    const double order = (double)pdec_min(rows, parameters);
+    return order * order * ((double)pdec_max(rows, parameters) + order / 3);
+}

@@ -1,0 +1,27 @@
+/* The damped normal equations of a system, (JᵀJ + damping) step = -(Jᵀ residuals + gradient), by way of the smaller
+ * Gram matrix: JᵀJ, which is gathered from panels of rows, or else J Jᵀ. */
+#ifndef PDEC_TRAIN_JOINT_NORMAL_H
+#define PDEC_TRAIN_JOINT_NORMAL_H
+
+#include "train/joint/system.h"
+
+typedef struct PdecNormal PdecNormal;
+
+/* It keeps its memory from one system to the next. */
+PdecNormal *pdec_normal_create(void);
+void pdec_normal_destroy(PdecNormal *normal);
+
+/* For a system that is linearised at the model that is loaded. `is_held` is NULL, or says for each unknown whether
+ * steps leave it alone. */
+void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const bool *is_held);
+
+/* False where the damping is too small to outweigh rounding. */
+bool pdec_normal_factor(PdecNormal *normal, double damping);
+
+/* With the same model loaded. `residuals` is over the system's slots. */
+void pdec_normal_solve(const PdecNormal *normal, const double *residuals, const double *gradient, double *step);
+
+/* The floating-point operations of forming and factoring. */
+double pdec_normal_flops(size_t rows, size_t parameters);
+
+#endif

@@ -1,0 +1,100 @@
+#include "train/joint/objective.h"
+
+#include "train/state.h"
+
+#include <math.h>
+
+PdecObjective pdec_objective_start(void) {
+    return (PdecObjective){.emphasis = 1, .least_misfit = INFINITY};
+}
+
+static size_t first_minimize(const PdecProgram *program) {
+    for (size_t t = 0; t < program->term_count; t++)
+        if (program->terms[t].kind == PDEC_MINIMIZE)
+            return t;
+    return PDEC_NONE;
+}
+
+static bool review_minimize(PdecObjective *objective, const PdecTraining *training, const PdecSystem *system,
+                            const double *values) {
+    double value = 0, size = 0;
+    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++)
+        for (size_t i = 0; block->kind == PDEC_INTEGRAND && i < block->batch->count; i++) {
+            const double share = pdec_source_extent(training->sources[block->term]).measure * block->batch->weights[i];
+            value += share * values[block->first + i];
+            size += share * fabs(values[block->first + i]);
+        }
+    const bool is_settled = fabs(value - objective->value) <= 1e-12 * size;
+    objective->value = value;
+    objective->emphasis = fmax(objective->emphasis / 4, 1e-4);
+    return is_settled;
+}
+
+static bool review_data(PdecObjective *objective, const PdecProgram *program, const PdecSurvey *survey,
+                        const double *scales) {
+    double data = 0, constraints = 0, misfit = 0, components = 0, rows = 0;
+    for (size_t t = 0, at = 0; t < program->term_count; t++)
+        for (size_t c = 0; c < program->terms[t].component_count; c++, at++) {
+            if (program->terms[t].kind != PDEC_DATA || !survey->terms[t].batch) {
+                constraints += scales[at] * survey->squares[at];
+                continue;
+            }
+            data += scales[at] * survey->squares[at];
+            misfit += log(survey->squares[at] + 0x1p-1000);
+            rows += (double)survey->terms[t].batch->count;
+            components++;
+        }
+    if (components == 0)
+        return true;
+    misfit /= components;
+    const bool fits = misfit <= objective->least_misfit + 8 / rows;
+    const double standing = objective->emphasis * data / constraints;
+    if (constraints > 0 && fits && standing > 10)
+        objective->emphasis /= 2;
+    else if (!fits || standing < 10 / 4)
+        objective->emphasis = fmin(1, 2 * objective->emphasis);
+    objective->least_misfit = fmin(objective->least_misfit + 1 / rows, misfit);
+    return data < 1e-20;
+}
+
+bool pdec_objective_review(PdecObjective *objective, const PdecTraining *training, const PdecSystem *system,
+                           const double *values, const PdecSurvey *survey, const double *scales) {
+    const PdecProgram *program = training->instance->program;
+    return first_minimize(program) != PDEC_NONE ? review_minimize(objective, training, system, values)
+                                                : review_data(objective, program, survey, scales);
+}
+
+/* What the merit multiplies the stated objective by. */
+static double objective_factor(const PdecProgram *program, double emphasis, const double *scales) {
+    const size_t term = first_minimize(program);
+    return emphasis * scales[pdec_first_component(program, term)];
+}
+
+static bool is_constraint(const PdecProgram *program, const PdecBlock *block) {
+    return block->kind == PDEC_RESIDUALS && program->terms[block->term].kind != PDEC_DATA;
+}
+
+void pdec_multipliers_apply(const PdecTraining *training, PdecSystem *system, double emphasis, const double *scales) {
+    const double factor = objective_factor(training->instance->program, emphasis, scales);
+    const double *multipliers = pdec_state_array(training->state, "joint.multipliers", system->slot_count);
+    for (size_t s = 0; s < system->slot_count; s++)
+        system->shifts[s] = system->weights[s] > 0 ? factor * multipliers[s] / pow(system->weights[s], 2) : 0;
+}
+
+void pdec_multipliers_update(const PdecTraining *training, const PdecSystem *system, const double *values,
+                             double emphasis, const double *scales) {
+    const PdecProgram *program = training->instance->program;
+    const double factor = objective_factor(program, emphasis, scales);
+    double *multipliers = pdec_state_array(training->state, "joint.multipliers", system->slot_count);
+    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++)
+        for (size_t c = 0; is_constraint(program, block) && c < block->rows; c++)
+            for (size_t i = 0, s = block->first + c * block->batch->stride; i < block->batch->count; i++, s++) {
+                multipliers[s] = pow(system->weights[s], 2) * (values[s] + system->shifts[s]) / factor;
+                if (program->terms[block->term].is_inequality[c])
+                    multipliers[s] = fmax(multipliers[s], 0);
+            }
+}
+
+void pdec_multipliers_clear(const PdecTraining *training) {
+    pdec_state_array(training->state, "joint.multipliers", 1);
+}

@@ -1,0 +1,172 @@
+#include "train/joint/step.h"
+
+#include "base/memory.h"
+#include "train/start.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_ATTEMPTS = 12
+};
+
+/* Each component's rows have a Gram matrix of trace 1, so dampings are pure numbers. */
+static const double MIN_DAMPING = 1e-19, MAX_DAMPING = 1e6;
+
+typedef struct {
+    const PdecTraining *training;
+    PdecSystem *system;
+    PdecNormal *normal;
+    PdecStepOptions options;
+    const PdecModel *start;
+    PdecModel *trial;
+    size_t count;         /* of parameters */
+    double *linear;       /* the gradient of the merit's linear part */
+    double *gradient;     /* scratch */
+    double *correction;   /* scratch */
+    double *residuals;    /* scratch */
+    double *trial_values; /* of the system */
+    double *weights;      /* the best so far, with their values and merit */
+    double *values;
+    double merit;
+} Step;
+
+static double evaluate(const Step *step, const PdecModel *model, double *values) {
+    pdec_engine_load(step->training->engine, model);
+    double merit = pdec_system_evaluate(step->system, values);
+    for (size_t p = 0; step->options.anchor && p < step->count; p++)
+        merit += step->options.pull * pow(model->weights[p] - step->options.anchor[p], 2) / 2;
+    return merit;
+}
+
+/* Moves the trial to the least of the damped model that has the start's Jacobian and the trial's own residuals. */
+static void correct(Step *step, const double *values, double damping) {
+    double *weights = step->trial->weights;
+    for (size_t p = 0; p < step->count; p++) {
+        step->gradient[p] = step->linear[p] + damping * (weights[p] - step->start->weights[p]);
+        if (step->options.anchor)
+            step->gradient[p] += step->options.pull * (weights[p] - step->options.anchor[p]);
+    }
+    pdec_system_residuals(step->system, values, step->residuals);
+    pdec_engine_load(step->training->engine, step->start);
+    pdec_normal_solve(step->normal, step->residuals, step->gradient, step->correction);
+    for (size_t p = 0; p < step->count; p++)
+        weights[p] += step->options.rate * step->correction[p];
+    pdec_clamp_unknowns(step->training->instance, step->trial);
+}
+
+/* Corrects for as long as that pays. True where some trial beat the start. */
+static bool attempt(Step *step, double damping) {
+    if (!pdec_normal_factor(step->normal, damping + step->options.pull))
+        return false;
+    const double start = step->merit;
+    const size_t corrections = step->options.rate == 1 ? (size_t)3 : 1;
+    memcpy(step->trial->weights, step->start->weights, step->count * sizeof(double));
+    double last = INFINITY;
+    for (size_t k = 0; k < corrections; k++) {
+        correct(step, k ? step->trial_values : step->values, damping);
+        const double merit = evaluate(step, step->trial, step->trial_values);
+        if (merit < step->merit) {
+            step->merit = merit;
+            memcpy(step->weights, step->trial->weights, step->count * sizeof(double));
+            memcpy(step->values, step->trial_values, step->system->slot_count * sizeof(double));
+        }
+        if (!(last - merit > 0.1 * fabs(start - merit)))
+            break;
+        last = merit;
+    }
+    return step->merit < start;
+}
+
+/* An unknown is held while it is at a bound and the merit falls beyond it. */
+static bool *find_held(Step *step) {
+    const PdecInstance *instance = step->training->instance;
+    const size_t total = instance->program->unknown_total;
+    bool *is_held = PDEC_NEW(bool, total);
+    if (total == 0)
+        return is_held;
+    memcpy(step->gradient, step->linear, step->count * sizeof(double));
+    pdec_system_residuals(step->system, step->values, step->residuals);
+    pdec_system_add_transposed(step->system, step->residuals, step->gradient);
+    const double nudge = 1e-9;
+    for (size_t u = 0; u < total; u++)
+        step->trial->weights[u] -= copysign(nudge, step->gradient[u]);
+    pdec_clamp_unknowns(instance, step->trial);
+    for (size_t u = 0; u < total; u++)
+        is_held[u] = fabs(step->trial->weights[u] - step->start->weights[u]) < nudge / 2;
+    return is_held;
+}
+
+static PdecStepResult search(Step *step, double *damping) {
+    step->merit = evaluate(step, step->start, step->values);
+    if (!isfinite(step->merit))
+        return PDEC_STEP_NOT_FINITE;
+    pdec_system_linearise(step->system, step->values);
+    pdec_system_add_linear(step->system, step->linear);
+    bool *is_held = find_held(step);
+    pdec_normal_form(step->normal, step->system, step->count, is_held);
+    bool is_taken = false;
+    double trying = *damping;
+    for (size_t k = 0; !is_taken && k < MAX_ATTEMPTS && trying <= MAX_DAMPING; k++) {
+        is_taken = attempt(step, trying);
+        trying *= is_taken ? 1 / 3 : 3 * (double)(k + 1);
+    }
+    free(is_held);
+    if (is_taken)
+        *damping = fmax(trying, MIN_DAMPING);
+    return is_taken ? PDEC_STEP_TAKEN : PDEC_STEP_STUCK;
+}
+
+PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, PdecNormal *normal,
+                              PdecStepOptions options, double *damping, double *values) {
+    PdecModel *model = training->model;
+    const size_t count = model->parameter_count;
+    double *vectors = PDEC_NEW(double, 4 * count + system->slot_count);
+    Step step = {.training = training,
+                 .system = system,
+                 .normal = normal,
+                 .options = options,
+                 .start = model,
+                 .trial = pdec_model_copy(model),
+                 .count = count,
+                 .linear = vectors,
+                 .gradient = vectors + count,
+                 .correction = vectors + 2 * count,
+                 .weights = vectors + 3 * count,
+                 .residuals = vectors + 4 * count,
+                 .trial_values = PDEC_NEW(double, system->slot_count)};
+    step.values = values;
+    const PdecStepResult result = search(&step, damping);
+    if (result == PDEC_STEP_TAKEN)
+        memcpy(model->weights, step.weights, count * sizeof(double));
+    pdec_engine_load(training->engine, model);
+    pdec_model_destroy(step.trial);
+    free(step.trial_values);
+    free(vectors);
+    return result;
+}
+
+void pdec_step_report(const PdecTraining *training, const PdecSystem *system, const double *values,
+                      PdecStepReport *report) {
+    const PdecProgram *program = training->instance->program;
+    report->loss = 0;
+    for (size_t t = 0; t < program->term_count; t++)
+        report->rms[t] = report->multipliers[t] = NAN;
+    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++) {
+        const PdecBatch *batch = block->batch;
+        double sum = 0;
+        for (size_t i = 0; block->kind == PDEC_INTEGRAND && i < batch->count; i++)
+            sum += batch->weights[i] * values[block->first + i];
+        for (size_t c = 0; block->kind == PDEC_RESIDUALS && c < block->rows; c++)
+            for (size_t i = 0, s = block->first + c * batch->stride; i < batch->count; i++, s++) {
+                const double violation = program->terms[block->term].is_inequality[c] ? fmax(values[s], 0) : values[s];
+                sum += violation * violation;
+                report->loss += pow(system->weights[s] * violation, 2);
+            }
+        if (block->kind == PDEC_INTEGRAND)
+            report->rms[block->term] = sum * pdec_source_extent(training->sources[block->term]).measure;
+        else if (block->kind == PDEC_RESIDUALS)
+            report->rms[block->term] = sqrt(sum / (double)(block->rows * batch->count));
+    }
+}
