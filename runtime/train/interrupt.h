@@ -9,8 +9,8 @@ typedef struct {
     struct sigaction before[6];
 } PdecInterrupts;
 
-/* Catches SIGINT, SIGTERM, SIGHUP and SIGXCPU until the release; a second Ctrl-C ends the process. Meanwhile a closed
- * pipe or a limit on file sizes makes a write fail, and no more. */
+/* Catches SIGINT, SIGTERM, SIGHUP and SIGXCPU until the release, however often they come: `timeout` and `mpirun` send
+ * one twice. Meanwhile a closed pipe or a limit on file sizes makes a write fail, and no more. */
 void pdec_interrupts_catch(PdecInterrupts *interrupts);
 void pdec_interrupts_release(const PdecInterrupts *interrupts);
 

@@ -20,8 +20,8 @@ typedef enum {
     PDEC_ENDED_ITSELF,
     PDEC_ENDED_AT_LIMIT,
     PDEC_ENDED_NOT_FINITE,
-    PDEC_ENDED_BY_REQUEST, /* a signal, or the observer */
-    PDEC_ENDED_IN_ERROR    /* reported already; the session is not worth saving */
+    PDEC_ENDED_BY_REQUEST, /* a signal */
+    PDEC_ENDED_IN_ERROR    /* reported already, by a method or the observer */
 } PdecEnding;
 
 /* One pass through a schedule. */

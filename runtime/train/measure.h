@@ -5,7 +5,7 @@
 #include "train/method.h"
 
 typedef struct {
-    double rms, max; /* of the violation, in the user's units */
+    double rms, max; /* of the violation's length over the components, in the user's units */
     double relative; /* the largest among the components of the rms over the natural size */
     double mean;     /* of the first component: for `minimize`, its integral over the place's measure */
     double worst[PDEC_MAX_COORDINATES]; /* where the violation is largest for its size, or first not finite */
@@ -14,13 +14,31 @@ typedef struct {
 /* For the model that is loaded. The points depend on `count` alone. */
 PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t count);
 
+/* Enough points of a kernel's source for a verdict: all rows of a table, and in a continuum far more than training
+ * takes, so that a jump between two of its points shows. */
+size_t pdec_dense_count(const PdecTraining *training, const PdecSource *source, size_t kernel);
+
 /* The rms of each component's natural size on the batch, for the model that is loaded. All are positive. */
 void pdec_term_sizes(const PdecTraining *training, size_t term, const PdecBatch *batch, double *sizes);
+
+/* The points behind a measure, and a batch's values as [component][point]. The caller releases each. */
+PdecBatch *pdec_fresh_points(const PdecSource *source, size_t count);
+double *pdec_batch_values(const PdecTraining *training, const PdecBatch *batch);
+
+/* Whether each point of the kernel brings an integral over space. */
+bool pdec_kernel_integrates(const PdecProgram *program, size_t kernel);
+
+bool pdec_term_is_objective(const PdecTerm *term);
 
 /* Whether a stage of that method answers for the term holding. */
 bool pdec_term_is_enforced(const PdecTerm *term, PdecMethodKind method);
 
-/* As "x = 0.5, t = 1", with the coordinates that the term's place spans, in a new string. */
+/* As " at x = 0.5, t = 1", with the coordinates that the term's place spans, in a new string. */
 char *pdec_point_describe(const PdecProgram *program, size_t term, const double *point);
+
+/* How far a component's value is from holding, with its sign. */
+static inline double pdec_violation(const PdecTerm *term, size_t component, double value) {
+    return term->is_inequality && term->is_inequality[component] && value < 0 ? 0 : value;
+}
 
 #endif

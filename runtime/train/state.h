@@ -14,8 +14,20 @@ double *pdec_state_array(PdecState *state, const char *name, size_t length);
 /* NULL where there is none. `length` may be NULL. */
 const double *pdec_state_find(const PdecState *state, const char *name, size_t *length);
 
+typedef struct {
+    char *name;
+    double *values;
+    size_t length;
+} PdecArray;
+
+/* All arrays, in the order that they were made. */
+const PdecArray *pdec_state_arrays(const PdecState *state, size_t *count);
+
 /* A model, with its shape, as arrays under a prefix. Reading gives NULL where there is none. */
 void pdec_state_put_model(PdecState *state, const char *name, const PdecModel *model);
 PdecModel *pdec_state_get_model(const PdecState *state, const char *name, const PdecProgram *program);
+
+/* Whether the engine can run these layers for that program. A shape read from a file must pass this. */
+bool pdec_layers_fit(const PdecProgram *program, const PdecLayer *layers, size_t count);
 
 #endif

@@ -1,0 +1,135 @@
+#include "train/measure.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <stdlib.h>
+
+/* Training derives all of its keys from the seed, so it never draws with this one. */
+static const uint64_t fresh_key = 0x6672657368U;
+
+enum {
+    MOST_POINTS = 1 << 15,
+    LEAST_POINTS = 1 << 12,
+    POINTS_WITH_QUADRATURE = 1 << 7 /* where each point brings an integral over space */
+};
+
+static const double verdict_flops = 1e9; /* for one term */
+
+size_t pdec_dense_count(const PdecTraining *training, const PdecSource *source, size_t kernel) {
+    const PdecProgram *program = training->instance->program;
+    const size_t size = pdec_source_extent(source).size;
+    if (size)
+        return size;
+    if (pdec_kernel_integrates(program, kernel))
+        return POINTS_WITH_QUADRATURE;
+    const double affordable = verdict_flops / (1 + pdec_engine_flops(training->engine, kernel));
+    return pdec_max(LEAST_POINTS, pdec_min(MOST_POINTS, (size_t)affordable));
+}
+
+bool pdec_kernel_integrates(const PdecProgram *program, size_t kernel) {
+    for (size_t i = 0; i < program->kernels[kernel].input_count; i++)
+        if (program->inputs[program->kernels[kernel].inputs[i]].kind == PDEC_INTEGRAL)
+            return true;
+    return false;
+}
+
+double *pdec_batch_values(const PdecTraining *training, const PdecBatch *batch) {
+    double *values =
+        PDEC_NEW(double, training->instance->program->kernels[batch->kernel].component_count * batch->stride);
+    pdec_engine_values(training->engine, batch, values);
+    return values;
+}
+
+PdecBatch *pdec_fresh_points(const PdecSource *source, size_t count) {
+    return pdec_source_draw(source, (PdecDraw){.key = fresh_key, .count = count});
+}
+
+void pdec_term_sizes(const PdecTraining *training, size_t term, const PdecBatch *batch, double *sizes) {
+    const PdecTerm *described = &training->instance->program->terms[term];
+    PdecBatch *points = pdec_batch_create(training->instance->program, described->size, batch->count);
+    pdec_batch_gather(training->instance, points, batch, NULL);
+    double *values = pdec_batch_values(training, points);
+    for (size_t c = 0; c < described->component_count; c++) {
+        double square = 0;
+        for (size_t i = 0; i < batch->count; i++) {
+            const double size = values[c * points->stride + i];
+            square += isfinite(size) ? batch->weights[i] * size * size : 0;
+        }
+        sizes[c] = isnormal(square) ? sqrt(square) : 1;
+    }
+    free(values);
+    pdec_batch_destroy(points);
+}
+
+/* Like fmax, but NaN wins. */
+static double larger(double a, double b) {
+    return isnan(a) || a > b ? a : b;
+}
+
+static PdecMeasure summarise(const PdecProgram *program, const PdecTerm *term, const PdecBatch *batch,
+                             const double *values, const double *sizes) {
+    PdecMeasure measure = {0};
+    double *squares = PDEC_NEW(double, term->component_count), worst = -1;
+    size_t worst_point = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        double square = 0, scaled = 0;
+        for (size_t c = 0; c < term->component_count; c++) {
+            const double violation = pdec_violation(term, c, values[c * batch->stride + i]);
+            squares[c] += batch->weights[i] * violation * violation;
+            square += violation * violation;
+            scaled += fabs(violation) / sizes[c];
+        }
+        measure.max = larger(measure.max, square);
+        measure.mean += batch->weights[i] * values[i];
+        if (isfinite(worst) && !(scaled <= worst)) {
+            worst = scaled;
+            worst_point = i;
+        }
+    }
+    for (size_t c = 0; c < term->component_count; c++) {
+        measure.rms += squares[c];
+        measure.relative = larger(measure.relative, sqrt(squares[c]) / sizes[c]);
+    }
+    measure.rms = sqrt(measure.rms);
+    measure.max = sqrt(measure.max);
+    for (size_t axis = 0; axis < program->coordinate_count && batch->count; axis++)
+        measure.worst[axis] = pdec_batch_column(batch, axis)[worst_point];
+    free(squares);
+    return measure;
+}
+
+PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t count) {
+    const PdecProgram *program = training->instance->program;
+    PdecBatch *batch = pdec_fresh_points(training->sources[term], count);
+    double *values = pdec_batch_values(training, batch),
+           *sizes = PDEC_NEW(double, program->terms[term].component_count);
+    pdec_term_sizes(training, term, batch, sizes);
+    const PdecMeasure measure = summarise(program, &program->terms[term], batch, values, sizes);
+    free(sizes);
+    free(values);
+    pdec_batch_destroy(batch);
+    return measure;
+}
+
+bool pdec_term_is_objective(const PdecTerm *term) {
+    return term->kind == PDEC_DATA || term->kind == PDEC_MINIMIZE;
+}
+
+bool pdec_term_is_enforced(const PdecTerm *term, PdecMethodKind method) {
+    return method != PDEC_FIT && term->kind != PDEC_REFERENCE && !pdec_term_is_objective(term);
+}
+
+char *pdec_point_describe(const PdecProgram *program, size_t term, const double *point) {
+    const bool *uses = program->places[program->terms[term].place].uses;
+    char *text = pdec_format("%s", "");
+    for (size_t axis = 0; axis < program->coordinate_count; axis++) {
+        if (!uses[axis])
+            continue;
+        char *longer =
+            pdec_format("%s%s %s = %.6g", text, *text ? "," : " at", program->coordinates[axis].name, point[axis]);
+        free(text);
+        text = longer;
+    }
+    return text;
+}
