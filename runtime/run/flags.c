@@ -71,8 +71,10 @@ const char *pdec_flag_set(const PdecFlag *flag, const char *text, void *fields, 
         *(size_t *)field = (size_t)number;
         return NULL;
     case PDEC_FLAG_NUMBER:
-        if (!(number > flag->least && number <= flag->most))
-            return pdec_arena_format(arena, "a number above %g and at most %g", flag->least, flag->most);
+        if (!((flag->takes_least ? number >= flag->least : number > flag->least) && number <= flag->most))
+            return pdec_arena_format(arena,
+                                     flag->takes_least ? "a number from %g to %g" : "a number above %g, up to %g",
+                                     flag->least, flag->most);
         *(double *)field = number;
         return NULL;
     case PDEC_FLAG_CHOICE:

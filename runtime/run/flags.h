@@ -39,7 +39,8 @@ typedef struct {
     const char *value; /* what stands for the value in help */
     const char *help;
     double least, most;
-    char letter; /* of a short form; else 0 */
+    bool takes_least; /* a number may equal `least` */
+    char letter;      /* of a short form; else 0 */
 } PdecFlag;
 
 typedef struct {

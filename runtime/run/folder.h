@@ -27,7 +27,8 @@ typedef struct {
  * writing there, or it cannot be made. */
 PdecFolder *pdec_folder_create(const char *path, PdecDiagnostics *diagnostics);
 
-/* The run at `path`, to write into again. Reports and returns NULL likewise. */
+/* The run at `path`, to write into again; it is empty if that run was killed at once. Reports and returns NULL
+ * likewise. */
 PdecFolder *pdec_folder_reopen(const char *path, PdecDiagnostics *diagnostics);
 void pdec_folder_close(PdecFolder *folder);
 
@@ -37,6 +38,7 @@ typedef void PdecWriter(FILE *stream, const void *context);
 bool pdec_folder_write(const PdecFolder *folder, const char *name, PdecWriter *writer, const void *context);
 bool pdec_folder_write_bytes(const PdecFolder *folder, const char *name, const char *bytes, size_t size);
 
+bool pdec_folder_has(const PdecFolder *folder, const char *name);
 void pdec_folder_remove(const PdecFolder *folder, const char *name);
 
 #endif

@@ -22,7 +22,7 @@ void pdec_progress_clear(PdecProgress *progress);
 
 void pdec_verdict_print(FILE *stream, const PdecVerdict *verdict, const PdecSession *session);
 
-/* Located messages: why a run failed, the terms that do not hold and where, and rows that were left out. */
+/* Located messages: why a run failed, and the terms that do not hold and where. */
 void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session, PdecDiagnostics *diagnostics);
 
 #endif

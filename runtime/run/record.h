@@ -3,14 +3,14 @@
 #define PDEC_RUN_RECORD_H
 
 #include "run/folder.h"
-#include "run/inputs.h"
 #include "run/verdict.h"
+
+#include <jansson.h>
 
 typedef struct {
     const PdecSession *session;
     const PdecSchedule *schedule;
-    const PdecFiles *files;
-    PdecWords sets; /* every NAME=VALUE that the program's text must be compiled with to give this instance */
+    const json_t *manifest; /* from pdec_manifest_create */
     double compile_seconds;
     double started; /* by pdec_clock */
 } PdecRecord;
@@ -18,8 +18,8 @@ typedef struct {
 /* What is known before training: the manifest, the program's text and its files. */
 bool pdec_record_problem(const PdecFolder *folder, const PdecRecord *record);
 
-/* The checkpoint, and the model and history so far. */
-bool pdec_record_checkpoint(const PdecFolder *folder, const PdecRecord *record, const PdecModel *best);
+/* The model and the history so far. Results of an earlier model are removed. */
+bool pdec_record_model(const PdecFolder *folder, const PdecRecord *record, const PdecModel *model);
 
 /* The solution and the summary. With the two calls above, this makes a whole run. */
 bool pdec_record_verdict(const PdecFolder *folder, const PdecRecord *record, const PdecJudge *judge,

@@ -2,6 +2,7 @@
 #ifndef PDEC_RUN_VERDICT_H
 #define PDEC_RUN_VERDICT_H
 
+#include "output/outputs.h"
 #include "run/flags.h"
 #include "train/loop.h"
 #include "train/measure.h"
@@ -31,12 +32,12 @@ typedef struct {
 /* The places of references and outputs, which training never sees. */
 typedef struct {
     PdecSource **references; /* for each term; NULL for other kinds */
-    PdecSource **outputs;
-    size_t term_count, output_count;
+    size_t term_count;
+    PdecOutputs *outputs;
 } PdecJudge;
 
 /* Made before training, so that a mistake in a reference costs no run. Reports and returns NULL on one. */
-PdecJudge *pdec_judge_create(const PdecInstance *instance, PdecDiagnostics *diagnostics);
+PdecJudge *pdec_judge_create(const PdecSession *session, PdecDiagnostics *diagnostics);
 void pdec_judge_destroy(PdecJudge *judge);
 
 PdecVerdict *pdec_verdict_create(const PdecJudge *judge, const PdecSession *session, const PdecSchedule *schedule);

@@ -342,17 +342,42 @@ static void enter_stage(PdecSession *session, const PdecSchedule *schedule) {
     session->training.has_limit = has_own_limit(&schedule->stages[session->stage]) || schedule->seconds > 0;
 }
 
+/* A model from another problem may lack some of this one's unknowns, or have them outside their ranges. */
+static void adopt_model(PdecTraining *training, const PdecSettings *settings) {
+    PdecModel *given = training->model;
+    training->model = NULL;
+    for (size_t i = 0; i < given->program->unknown_total; i++) {
+        if (!isnan(given->weights[i]))
+            continue;
+        if (!training->model)
+            pdec_start_model(training, settings);
+        given->weights[i] = training->model->weights[i];
+        given->unknowns[i] = training->model->unknowns[i];
+    }
+    pdec_clamp_unknowns(training->instance, given);
+    replace_model(training, given);
+}
+
+bool pdec_session_start(PdecSession *session, const PdecSchedule *schedule, PdecDiagnostics *diagnostics) {
+    Stage stage = {.session = session, .clock = pdec_clock()};
+    enter_stage(session, schedule);
+    if (session->training.model)
+        adopt_model(&session->training, &schedule->stages[0].settings);
+    else
+        pdec_start_model(&session->training, &schedule->stages[0].settings);
+    tick(&stage);
+    return starts_finite(&session->training, diagnostics);
+}
+
 PdecEnding pdec_train(PdecSession *session, const PdecSchedule *schedule, const PdecObserver *observer,
                       PdecDiagnostics *diagnostics) {
     PdecTraining *training = &session->training;
     Stage stage = {.session = session, .observer = observer, .clock = pdec_clock()};
-    enter_stage(session, schedule);
-    if (training->model)
-        pdec_engine_load(training->engine, training->model);
-    else
-        pdec_start_model(training, &schedule->stages[0].settings);
-    if (session->steps == 0 && !starts_finite(training, diagnostics))
+    if (session->stage >= schedule->count) {
+        pdec_report(diagnostics, (PdecMessage){0}, "the checkpoint is from a stage that this program lacks");
         return session->ending = PDEC_ENDED_IN_ERROR;
+    }
+    enter_stage(session, schedule);
     while (goes_on(session, schedule, session->ending = run_stage(&stage, schedule, diagnostics))) {
         session->stage++;
         session->stage_seconds = 0;

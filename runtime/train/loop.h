@@ -46,8 +46,8 @@ typedef struct {
     double interval;
 } PdecObserver;
 
-/* Takes over `model`, the weights to start from; NULL starts afresh. Reports and returns NULL where a term has no
- * points. */
+/* Takes over `model`, the weights to start from; NULL starts afresh, as does an unknown that is NaN. Reports and
+ * returns NULL where a term has no points. */
 PdecSession *pdec_session_create(const PdecInstance *instance, PdecModel *model, uint64_t seed,
                                  PdecDiagnostics *diagnostics);
 void pdec_session_destroy(PdecSession *session);
@@ -55,6 +55,10 @@ void pdec_session_destroy(PdecSession *session);
 /* Takes over the state of a checkpoint, so that pdec_train goes on from there. False where it is not one. */
 bool pdec_session_restore(PdecSession *session, PdecState *state);
 
+/* Makes or completes the first model, and loads it. Reports and returns false where a term is not finite there. */
+bool pdec_session_start(PdecSession *session, const PdecSchedule *schedule, PdecDiagnostics *diagnostics);
+
+/* For a session that has been started or restored. */
 PdecEnding pdec_train(PdecSession *session, const PdecSchedule *schedule, const PdecObserver *observer,
                       PdecDiagnostics *diagnostics);
 

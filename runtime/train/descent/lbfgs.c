@@ -58,9 +58,9 @@ static double try_length(const PdecMove *move, const double *start, const double
 }
 
 /* Doubles, then bisects. Where no length lowers the loss, it returns to the start. */
-static bool search_line(const PdecMove *move, const double *start, const double *direction) {
+static bool search_line(const PdecMove *move, const double *start, const double *direction, double length) {
     const double slope = dot((int)move->count, move->gradient, direction);
-    double low = 0, high = INFINITY, length = move->rate;
+    double low = 0, high = INFINITY;
     for (size_t trial = 0; trial < MOST_TRIALS && slope < 0; trial++) {
         const double loss = try_length(move, start, direction, length);
         const double new_slope = dot((int)move->count, move->gradient, direction);
@@ -103,11 +103,11 @@ bool pdec_lbfgs_move(const PdecMove *move) {
     memcpy(start, move->weights, count * sizeof(double));
     memcpy(gradient, move->gradient, count * sizeof(double));
     find_direction(&memory, gradient, direction);
-    bool has_moved = search_line(move, start, direction);
+    bool has_moved = search_line(move, start, direction, *memory.total > 0 ? 1 : move->rate);
     if (!has_moved && *memory.total > 0) {
         *memory.total = 0;
         find_direction(&memory, gradient, direction);
-        has_moved = search_line(move, start, direction);
+        has_moved = search_line(move, start, direction, move->rate);
     }
     if (has_moved)
         remember(&memory, move, start, gradient);

@@ -22,7 +22,8 @@ typedef bool PdecOptimizer(const PdecMove *move);
 
 PdecOptimizer pdec_sgd_move, pdec_adam_move;
 
-/* Its last evaluation is at the weights that it leaves. `rate` is the first length that it tries. */
+/* Its last evaluation is at the weights that it leaves. `rate` is the length that it tries until it knows a curvature.
+ */
 PdecOptimizer pdec_lbfgs_move;
 
 #endif

@@ -1,0 +1,136 @@
+#include "run/verdict.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Loose enough for conditions that clash at a corner. */
+static const double holding_limit = 0.05;
+
+PdecJudge *pdec_judge_create(const PdecSession *session, PdecDiagnostics *diagnostics) {
+    const PdecInstance *instance = session->training.instance;
+    const size_t errors = diagnostics->error_count;
+    PdecJudge *judge = PDEC_NEW(PdecJudge, 1);
+    judge->term_count = instance->program->term_count;
+    judge->references = PDEC_NEW(PdecSource *, judge->term_count);
+    for (size_t t = 0; t < judge->term_count; t++) {
+        const PdecTerm *term = &instance->program->terms[t];
+        if (term->kind == PDEC_REFERENCE)
+            judge->references[t] = pdec_source_create(instance, term->place, term->kernel, diagnostics);
+    }
+    judge->outputs = pdec_outputs_create(instance, session->training.engine, diagnostics);
+    if (diagnostics->error_count == errors)
+        return judge;
+    pdec_judge_destroy(judge);
+    return NULL;
+}
+
+void pdec_judge_destroy(PdecJudge *judge) {
+    if (!judge)
+        return;
+    for (size_t t = 0; t < judge->term_count; t++)
+        if (judge->references[t])
+            pdec_source_destroy(judge->references[t]);
+    if (judge->outputs)
+        pdec_outputs_destroy(judge->outputs);
+    free(judge->references);
+    free(judge);
+}
+
+static PdecTermVerdict compare(const PdecTraining *training, const PdecSource *source, size_t kernel) {
+    const size_t components = training->instance->program->kernels[kernel].component_count / 2;
+    PdecBatch *batch = pdec_fresh_points(source, pdec_dense_count(training, source, kernel));
+    double *values = pdec_batch_values(training, batch);
+    double error = 0, size = 0, variance = 0, largest = 0;
+    for (size_t c = 0; c < components; c++) {
+        const double *found = values + c * batch->stride, *right = values + (components + c) * batch->stride;
+        double mean = 0;
+        for (size_t i = 0; i < batch->count; i++)
+            mean += batch->weights[i] * (right[i] - right[0]);
+        for (size_t i = 0; i < batch->count; i++) {
+            const double miss = found[i] - right[i], spread = right[i] - right[0] - mean;
+            error += batch->weights[i] * miss * miss;
+            size += batch->weights[i] * right[i] * right[i];
+            variance += batch->weights[i] * spread * spread;
+            largest = fmax(largest, fabs(miss));
+        }
+    }
+    free(values);
+    pdec_batch_destroy(batch);
+    return (PdecTermVerdict){.extent = pdec_source_extent(source),
+                             .relative_l2 = sqrt(error / size),
+                             .max_error = isnan(error) ? error : largest,
+                             .r2 = 1 - error / variance};
+}
+
+static PdecTermVerdict judge_term(const PdecTraining *training, size_t index, PdecMethodKind method) {
+    const PdecTerm *term = &training->instance->program->terms[index];
+    const PdecSource *source = training->sources[index];
+    PdecTermVerdict verdict = {.extent = pdec_source_extent(source),
+                               .measure =
+                                   pdec_term_measure(training, index, pdec_dense_count(training, source, term->kernel)),
+                               .is_enforced = pdec_term_is_enforced(term, method)};
+    verdict.holds = verdict.measure.relative < holding_limit;
+    return verdict;
+}
+
+static double *scalar_output(const PdecTraining *training, const PdecProbe *probe) {
+    for (size_t axis = 0; axis < training->instance->program->coordinate_count; axis++)
+        if (probe->uses[axis])
+            return NULL;
+    double corner[PDEC_MAX_COORDINATES] = {0}, *values = PDEC_NEW(double, probe->kernel->component_count);
+    for (size_t axis = 0; axis < training->instance->program->coordinate_count; axis++)
+        corner[axis] = pdec_scalar(training->instance, training->instance->program->coordinates[axis].low);
+    pdec_probe_values(probe, corner, 1, PDEC_EXTENDED, values);
+    return values;
+}
+
+static PdecStatus status_of(PdecEnding ending, bool all_hold) {
+    if (ending == PDEC_ENDED_ITSELF)
+        return all_hold ? PDEC_CONVERGED : PDEC_UNSATISFIED;
+    if (ending == PDEC_ENDED_AT_LIMIT)
+        return PDEC_STOPPED;
+    return ending == PDEC_ENDED_NOT_FINITE ? PDEC_DIVERGED : PDEC_INTERRUPTED;
+}
+
+PdecVerdict *pdec_verdict_create(const PdecJudge *judge, const PdecSession *session, const PdecSchedule *schedule) {
+    const PdecTraining *training = &session->training;
+    const PdecProgram *program = training->instance->program;
+    PdecVerdict *verdict = PDEC_NEW(PdecVerdict, 1);
+    verdict->terms = PDEC_NEW(PdecTermVerdict, program->term_count);
+    bool all_hold = true;
+    for (size_t t = 0; t < program->term_count; t++) {
+        verdict->terms[t] = judge->references[t]
+                                ? compare(training, judge->references[t], program->terms[t].kernel)
+                                : judge_term(training, t, schedule->stages[schedule->count - 1].settings.method);
+        all_hold &= verdict->terms[t].holds || !verdict->terms[t].is_enforced;
+    }
+    verdict->status = status_of(session->ending, all_hold);
+    verdict->output_count = program->output_count;
+    verdict->outputs = PDEC_NEW(double *, program->output_count);
+    for (size_t o = 0; o < program->output_count; o++)
+        verdict->outputs[o] = scalar_output(training, &judge->outputs->probes[o]);
+    return verdict;
+}
+
+void pdec_verdict_destroy(PdecVerdict *verdict) {
+    if (!verdict)
+        return;
+    for (size_t o = 0; o < verdict->output_count; o++)
+        free(verdict->outputs[o]);
+    free(verdict->outputs);
+    free(verdict->terms);
+    free(verdict);
+}
+
+const char *pdec_status_name(PdecStatus status) {
+    static const char *const names[] = {"converged", "stopped", "unsatisfied", "diverged", "interrupted"};
+    return names[status];
+}
+
+PdecExit pdec_status_exit(PdecStatus status) {
+    if (status == PDEC_CONVERGED || status == PDEC_STOPPED)
+        return PDEC_EXIT_SUCCESS;
+    return status == PDEC_INTERRUPTED ? PDEC_EXIT_INTERRUPTED : PDEC_EXIT_UNSOLVED;
+}
