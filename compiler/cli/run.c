@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "compile.h"
+#include "results/report.h"
 
 PdecExit command_run(int argc, char **argv, PdecArena *arena) {
     const double started = pdec_clock();
@@ -30,7 +31,8 @@ PdecExit command_run(int argc, char **argv, PdecArena *arena) {
                          .code = compiled->code,
                          .compiled_sets = options.sets,
                          .compile_seconds = pdec_clock() - started,
-                         .started = started};
+                         .started = started,
+                         .epilogue = report_write};
     options.sets = (PdecWords){0};
     status = pdec_run(&job, &options);
     compiled_destroy(compiled);

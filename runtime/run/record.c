@@ -26,34 +26,13 @@ bool pdec_record_problem(const PdecFolder *folder, const PdecRecord *record) {
     return is_written;
 }
 
-/* A name for each column of the history. NULL leaves out one that never has a value. */
-static const char **name_columns(const PdecProgram *program, const PdecHistory *history, PdecArena *arena) {
-    static const char *const first_names[PDEC_HISTORY_TERMS] = {"step", "stage", "seconds", "loss"};
-    const char **names = PDEC_MAKE(arena, const char *, history->width);
-    memcpy((void *)names, (const void *)first_names, sizeof first_names);
-    const char **terms = names + PDEC_HISTORY_TERMS, **unknowns = terms + 2 * program->term_count;
-    for (size_t t = 0; t < program->term_count; t++) {
-        const size_t multiplier = PDEC_HISTORY_TERMS + program->term_count + t;
-        terms[t] = program->terms[t].kind == PDEC_REFERENCE ? NULL : program->terms[t].name;
-        for (size_t row = 0; row < history->count && !names[multiplier]; row++)
-            if (!isnan(history->rows[row * history->width + multiplier]))
-                names[multiplier] = pdec_arena_format(arena, "%s.multiplier", program->terms[t].name);
-    }
-    for (const PdecUnknown *unknown = program->unknowns; unknown < program->unknowns + program->unknown_count;
-         unknown++)
-        for (size_t i = 0; i < unknown->size; i++)
-            unknowns[unknown->first + i] =
-                unknown->is_vector ? pdec_arena_format(arena, "%s[%zu]", unknown->name, i + 1) : unknown->name;
-    return names;
-}
-
 static void write_history(FILE *stream, const void *context) {
     const PdecSession *session = context;
     const PdecHistory *history = &session->history;
     PdecArena *arena = pdec_arena_create();
-    const char **names = name_columns(session->training.instance->program, history, arena);
+    const char **names = PDEC_MAKE(arena, const char *, history->width);
     for (size_t column = 0; column < history->width; column++)
-        if (names[column]) {
+        if ((names[column] = pdec_history_name(session->training.instance->program, column, arena))) {
             fputs(column ? "," : "", stream);
             pdec_csv_text(stream, names[column]);
         }

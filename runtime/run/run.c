@@ -160,7 +160,7 @@ static PdecExit train_and_judge(Run *run) {
     const bool is_written = pdec_record_verdict(run->folder, &run->record, run->judge, verdict);
     print_outcome(run, verdict, is_written);
     if (is_written && run->job->epilogue)
-        run->job->epilogue(run->job->context, run->folder, &run->record, verdict);
+        run->job->epilogue(run->folder, run->instance, run->session->training.model);
     const PdecExit status = is_written ? pdec_status_exit(verdict->status) : PDEC_EXIT_ERROR;
     pdec_verdict_destroy(verdict);
     return status;

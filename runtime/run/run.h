@@ -16,9 +16,8 @@ typedef struct {
 /* The flags of a run, besides those of pdec_settings_flags. */
 PdecFlagGroup pdec_run_flags(PdecRunOptions *options);
 
-/* Adds to a finished run's folder, which is still held. */
-typedef void PdecEpilogue(void *context, const PdecFolder *folder, const PdecRecord *record,
-                          const PdecVerdict *verdict);
+/* Adds to a finished run's folder, which is still held. The run stands even where this fails. */
+typedef bool PdecEpilogue(const PdecFolder *folder, const PdecInstance *instance, const PdecModel *model);
 
 typedef struct {
     const PdecProgram *program;
@@ -28,7 +27,6 @@ typedef struct {
     double compile_seconds;
     double started;         /* by pdec_clock */
     PdecEpilogue *epilogue; /* may be NULL */
-    void *context;
 } PdecJob;
 
 /* Trains, judges, writes the run folder and prints the outcome. */

@@ -104,7 +104,7 @@ static json_t *describe_networks(const PdecModel *model) {
 }
 
 static json_t *describe_settings(const PdecRecord *record) {
-    static const char *const keys[] = {"program", "precision", "seed", "threads", "init", "set", "constants"};
+    static const char *const keys[] = {"precision", "seed", "threads", "init", "set", "constants"};
     json_t *settings = json_object();
     for (size_t k = 0; k < PDEC_LENGTH(keys); k++)
         json_object_set(settings, keys[k], json_object_get(record->manifest, keys[k]));
@@ -127,6 +127,7 @@ json_t *pdec_summary_create(const PdecRecord *record, const PdecVerdict *verdict
     json_object_set_new(summary, "unknowns", describe_unknowns(session->training.model));
     json_object_set_new(summary, "outputs", describe_outputs(program, verdict));
     json_object_set_new(summary, "references", describe_terms(program, verdict, true));
+    json_object_set(summary, "program", json_object_get(record->manifest, "program"));
     json_object_set_new(summary, "settings", describe_settings(record));
     json_object_set(summary, "tables", json_object_get(record->manifest, "tables"));
     return summary;

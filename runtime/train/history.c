@@ -1,6 +1,7 @@
 #include "train/history.h"
 
 #include "base/memory.h"
+#include "train/measure.h"
 #include "train/state.h"
 
 #include <stdlib.h>
@@ -52,6 +53,45 @@ void pdec_history_add(PdecHistory *history, size_t step, size_t stage, double se
     row = mempcpy(row, report->multipliers, terms * sizeof(double));
     for (size_t i = 0; i < model->program->unknown_total; i++)
         row[i] = pdec_model_unknown(model, i);
+}
+
+static const char *const first_names[PDEC_HISTORY_TERMS] = {"step", "stage", "seconds", "loss"};
+
+static bool is_first_name(const char *name) {
+    for (size_t column = 0; column < PDEC_HISTORY_TERMS; column++)
+        if (!strcmp(first_names[column], name))
+            return true;
+    return false;
+}
+
+/* A suffix keeps two columns from sharing a name. */
+static const char *name_term(const PdecProgram *program, const char *name, PdecArena *arena) {
+    bool is_taken = is_first_name(name);
+    for (size_t u = 0; u < program->unknown_count; u++)
+        is_taken |= !strcmp(program->unknowns[u].name, name);
+    return is_taken ? pdec_arena_format(arena, "%s.rms", name) : name;
+}
+
+static const char *name_unknown(const PdecUnknown *unknown, size_t component, PdecArena *arena) {
+    while (component >= unknown->first + unknown->size)
+        unknown++;
+    if (unknown->is_vector)
+        return pdec_arena_format(arena, "%s[%zu]", unknown->name, component - unknown->first + 1);
+    return is_first_name(unknown->name) ? pdec_arena_format(arena, "%s.value", unknown->name) : unknown->name;
+}
+
+const char *pdec_history_name(const PdecProgram *program, size_t column, PdecArena *arena) {
+    if (column < PDEC_HISTORY_TERMS)
+        return first_names[column];
+    const size_t index = column - PDEC_HISTORY_TERMS, terms = program->term_count;
+    if (index >= 2 * terms)
+        return name_unknown(program->unknowns, index - 2 * terms, arena);
+    const PdecTerm *term = &program->terms[index < terms ? index : index - terms];
+    if (term->kind == PDEC_REFERENCE)
+        return NULL;
+    if (index < terms)
+        return name_term(program, term->name, arena);
+    return pdec_term_is_objective(term) ? NULL : pdec_arena_format(arena, "%s.multiplier", term->name);
 }
 
 void pdec_history_save(const PdecHistory *history, PdecState *state) {
