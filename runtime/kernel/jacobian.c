@@ -57,8 +57,14 @@ static void sweep_rows(PdecEngine *engine, const PdecBatch *batch, RowJob job, d
 
 static void copy_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
     const size_t parameters = pass->engine->model->parameter_count, lanes = pass->engine->lanes;
-    for (size_t p = 0; p < parameters; p++)
-        memcpy(results + p * job->stride, rows + p * lanes, pass->tile.count * sizeof(double));
+    const size_t count = pass->tile.count, stride = job->stride, pairs = count / 2 * 2;
+    for (size_t p = 0; p < parameters; p++, results += stride, rows += lanes) {
+        /* Each parameter's entries are on a page of their own, where the processor does not fetch ahead. */
+        __builtin_prefetch(results + lanes, 1, 2);
+        for (size_t i = 0; i < pairs; i += 2)
+            memcpy(results + i, rows + i, 2 * sizeof(double));
+        results[count - 1] = rows[count - 1];
+    }
 }
 
 void pdec_engine_jacobian(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, double *jacobian, size_t stride) {

@@ -6,20 +6,27 @@
 
 /* ---- Layout ---- */
 
-/* A thin layer reads or writes the frame. Its gradient is kept for each lane, and summed over lanes only at the end.
- * The others have their adjoints transposed, so that the sum over lanes is the depth of a product. */
-static bool is_thin(const PdecLayer *layer) {
-    return layer->is_first || layer->activation == PDEC_HEAD;
-}
-
 static size_t gate_rows(const Pass *pass, const PdecLayer *layer) {
     return layer->gates == PDEC_NONE ? 0 : pass->engine->program->networks[layer->network].gate_count + 1;
 }
 
-/* In a gradient pass: the bytes of a row of the layer's weights. */
-static size_t row_bytes(const Pass *pass, const PdecLayer *layer) {
+/* A gradient sums over lanes in one of two ways. For most of a layer's outputs the adjoints are transposed, so that the
+ * sum is the depth of a product. The others keep a sum for each lane, which is cheaper for the few outputs beyond the
+ * last whole vector, and for the thin layers that read or write the frame. */
+static Derivatives derivatives_of(const Pass *pass, const PdecLayer *layer, size_t *offset) {
     const PdecEngine *engine = pass->engine;
-    return (is_thin(layer) ? layer->outputs : pdec_ceil_divide(layer->outputs, engine->lanes)) * engine->vector_bytes;
+    const size_t spare = layer->outputs % engine->lanes;
+    Derivatives parts = {0};
+    if (pass->kind == PASS_ROWS)
+        *offset = layer->offset * engine->vector_bytes;
+    else if (!layer->is_first && layer->activation != PDEC_HEAD)
+        parts.summed_count = layer->outputs - (4 * spare <= engine->lanes ? spare : 0);
+    parts.summed_stride = pdec_ceil_divide(parts.summed_count, engine->lanes) * engine->vector_bytes;
+    parts.summed = *offset;
+    parts.by_lanes = parts.summed + (layer->inputs + 1) * parts.summed_stride;
+    parts.gates = parts.by_lanes + (layer->inputs + 1) * (layer->outputs - parts.summed_count) * engine->vector_bytes;
+    *offset = parts.gates + gate_rows(pass, layer) * layer->outputs * engine->vector_bytes;
+    return parts;
 }
 
 static Cells packed_cells(const Pass *pass, char *base, size_t count, size_t streams) {
@@ -65,14 +72,10 @@ static Trace take_trace(const Pass *pass, const PdecSite *site, const PdecLayer 
 static void take_derivatives(Pass *pass) {
     const PdecModel *model = pass->engine->model;
     size_t bytes = 0;
-    pass->offsets = pdec_workspace_take(pass->workspace, model->layer_count, sizeof(size_t));
-    for (size_t l = 0; l < model->layer_count; l++) {
-        const PdecLayer *layer = &model->layers[l];
-        pass->offsets[l] = bytes;
-        if (!layer->is_frozen)
-            bytes += (layer->inputs + 1) * row_bytes(pass, layer) +
-                     gate_rows(pass, layer) * layer->outputs * pass->engine->vector_bytes;
-    }
+    pass->parts = pdec_workspace_take(pass->workspace, model->layer_count, sizeof(Derivatives));
+    for (size_t l = 0; l < model->layer_count; l++)
+        if (!model->layers[l].is_frozen)
+            pass->parts[l] = derivatives_of(pass, &model->layers[l], &bytes);
     if (pass->kind == PASS_ROWS)
         bytes = model->parameter_count * pass->engine->vector_bytes;
     pass->derivatives = memset(pdec_workspace_take(pass->workspace, bytes, 1), 0, bytes);
@@ -191,28 +194,28 @@ static void add_by_lanes(const Step *step, char *derivatives, Cells inputs, Cell
                                                             adjoints.count);
 }
 
-static void add_over_lanes(const Step *step, char *derivatives, Cells inputs, Cells adjoints) {
+static void add_over_lanes(const Step *step, const Derivatives *parts, Cells inputs, Cells adjoints) {
     const Pass *pass = step->pass;
     const PdecAlgebra *algebra = &pass->engine->code->layers;
-    const size_t across = pass->vectors * step->site->streams, down = pdec_ceil_divide(adjoints.count, algebra->lanes);
-    const size_t stride = row_bytes(pass, step->layer);
+    const size_t across = pass->vectors * step->site->streams, stride = parts->summed_stride;
+    const size_t down = stride / pass->engine->vector_bytes;
     algebra->transpose(pass->transposed, stride, adjoints.base, adjoints.unit_stride, down, across);
-    algebra->product(derivatives, stride, inputs.base, inputs.unit_stride, pass->transposed, stride, inputs.count,
-                     across * algebra->lanes, down, true);
+    algebra->product(pass->derivatives + parts->summed, stride, inputs.base, inputs.unit_stride, pass->transposed,
+                     stride, inputs.count, across * algebra->lanes, down, true);
 }
 
 static void add_derivatives(const Step *step, Cells adjoints) {
     const Pass *pass = step->pass;
-    const PdecLayer *layer = step->layer;
-    const bool is_rows = pass->kind == PASS_ROWS;
-    const size_t vector_bytes = pass->engine->vector_bytes;
-    char *derivatives = pass->derivatives + (is_rows ? layer->offset * vector_bytes : pass->offsets[step->index]);
-    (is_rows || is_thin(layer) ? add_by_lanes : add_over_lanes)(step, derivatives, inputs_of(step), adjoints);
-    if (layer->gates == PDEC_NONE)
-        return;
-    derivatives += (layer->inputs + 1) * (is_rows ? layer->outputs * vector_bytes : row_bytes(pass, layer));
-    add_by_lanes(step, derivatives, gate_inputs_of(step),
-                 packed_cells(pass, pass->gate_adjoints, layer->outputs, step->site->streams));
+    const Derivatives *parts = &pass->parts[step->index];
+    if (parts->summed_count)
+        add_over_lanes(step, parts, inputs_of(step), adjoints);
+    adjoints.base += parts->summed_count * adjoints.unit_stride;
+    adjoints.count -= parts->summed_count;
+    if (adjoints.count)
+        add_by_lanes(step, pass->derivatives + parts->by_lanes, inputs_of(step), adjoints);
+    if (step->layer->gates != PDEC_NONE)
+        add_by_lanes(step, pass->derivatives + parts->gates, gate_inputs_of(step),
+                     packed_cells(pass, pass->gate_adjoints, step->layer->outputs, step->site->streams));
 }
 
 static void activate_adjoint(const Step *step, Cells adjoints) {
@@ -241,14 +244,14 @@ void pdec_layers_backward(const Pass *pass, size_t site) {
     }
 }
 
-/* Adds up each run of `lanes` numbers, and gives the end of the zeroed rows. */
-static char *drain_rows(const PdecEngine *engine, char *from, size_t bytes, size_t rows, size_t count, size_t lanes,
-                        double *gradient) {
+/* Adds each run of `lanes` numbers in a row of `from` to one entry in that row of `to`, and zeroes it. */
+static void drain_rows(const PdecEngine *engine, double *to, size_t to_stride, char *from, size_t from_stride,
+                       size_t rows, size_t count, size_t lanes) {
     for (size_t r = 0; r < rows; r++)
         for (size_t lane = 0; lane < lanes; lane++)
             for (size_t i = 0; i < count; i++)
-                gradient[r * count + i] += pdec_number_get(engine, from + r * bytes, i * lanes + lane);
-    return (char *)memset(from, 0, rows * bytes) + rows * bytes;
+                to[r * to_stride + i] += pdec_number_get(engine, from + r * from_stride, i * lanes + lane);
+    memset(from, 0, rows * from_stride);
 }
 
 void pdec_layers_drain(const Pass *pass, double *gradient) {
@@ -257,11 +260,14 @@ void pdec_layers_drain(const Pass *pass, double *gradient) {
         const PdecLayer *layer = &engine->model->layers[l];
         if (layer->is_frozen)
             continue;
-        char *gates =
-            drain_rows(engine, pass->derivatives + pass->offsets[l], row_bytes(pass, layer), layer->inputs + 1,
-                       layer->outputs, is_thin(layer) ? engine->lanes : 1, gradient + layer->offset);
+        const Derivatives *parts = &pass->parts[l];
+        const size_t width = layer->outputs, rest = width - parts->summed_count;
+        drain_rows(engine, gradient + layer->offset, width, pass->derivatives + parts->summed, parts->summed_stride,
+                   layer->inputs + 1, parts->summed_count, 1);
+        drain_rows(engine, gradient + layer->offset + parts->summed_count, width, pass->derivatives + parts->by_lanes,
+                   rest * engine->vector_bytes, layer->inputs + 1, rest, engine->lanes);
         if (layer->gates != PDEC_NONE)
-            drain_rows(engine, gates, layer->outputs * engine->vector_bytes, gate_rows(pass, layer), layer->outputs,
-                       engine->lanes, gradient + layer->gates);
+            drain_rows(engine, gradient + layer->gates, width, pass->derivatives + parts->gates,
+                       width * engine->vector_bytes, gate_rows(pass, layer), width, engine->lanes);
     }
 }

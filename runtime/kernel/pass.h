@@ -41,6 +41,13 @@ typedef struct {
     char *saved;
 } Trace;
 
+/* Where one layer's part of a pass's derivatives is, in bytes. */
+typedef struct {
+    size_t summed, summed_count, summed_stride; /* [input][output] for the first outputs */
+    size_t by_lanes;                            /* [input][output][lane] for the others */
+    size_t gates;                               /* likewise */
+} Derivatives;
+
 typedef enum {
     PASS_VALUES,
     PASS_GRADIENT, /* derivatives by the weights are summed over points */
@@ -61,7 +68,7 @@ typedef struct {
     char *adjoints[2], *gate_adjoints; /* of the layer at hand and the one before it */
     char *transposed;
     char *derivatives;
-    size_t *offsets; /* in a gradient: where each layer's part of `derivatives` starts, in bytes */
+    Derivatives *parts; /* for each layer */
 } Pass;
 
 /* Arrays in the layers' precision. */
