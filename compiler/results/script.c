@@ -15,7 +15,7 @@ static const char *const line_colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc
                                            "#e69f00", "#56b4e9", "#333333", "#8c6d31"};
 
 /* Punctuation is written in octal, so that quotes, backquotes and macros mean nothing to gnuplot. A backslash would
- * still start an escape for the terminal, so it turns into the symbol that looks like it. */
+ * still start an escape for the terminal, and `&#` one for SVG, so those turn into symbols that look alike. */
 static void write_text(FILE *script, const char *text) {
     fputc('"', script);
     for (size_t i = 0; text && text[i]; i++) {
@@ -26,6 +26,8 @@ static void write_text(FILE *script, const char *text) {
         }
         if (byte == '\\')
             fputs("\u2216", script);
+        else if (byte == '&' && text[i + 1] == '#')
+            fputs("\uff06", script);
         else if (byte < ' ' || byte == 0x7f)
             fputc(' ', script);
         else
@@ -96,11 +98,11 @@ static void write_series(FILE *script, FILE *data, const Figure *figure, size_t 
     write_text(script, series->name);
     const double dot = (series->count < 30 ? 1 : series->count < 300 ? 0.55 : 0.35) * (kind == CANVAS_PNG ? 1.5 : 1);
     if (kind == CANVAS_TEXT)
-        fputs(series->mark == MARK_DOTS ? " with points" : " with lines", script);
+        fprintf(script, " with %s linetype %zu", series->mark == MARK_DOTS ? "points" : "lines", index + 1);
     else if (series->mark == MARK_DOTS)
         fprintf(script, " with points pointtype 7 pointsize %g", dot);
     else
-        fprintf(script, " with lines linewidth 1.8%s", series->mark == MARK_DASHES ? " dashtype (3, 4)" : "");
+        fprintf(script, " with lines linewidth 1.8%s", series->mark == MARK_DASHES ? " dashtype (8, 8)" : "");
     if (series->shades)
         fputs(" linecolor palette", script);
     else if (kind != CANVAS_TEXT)
@@ -147,7 +149,7 @@ void script_write(FILE *script, FILE *data, const Figure *figures, size_t count,
     const size_t rows = canvas.columns ? pdec_ceil_divide(count, columns) : 1;
     fprintf(script, "set encoding utf8\nset terminal %s noenhanced size %zu, %zu\n", terminals[canvas.kind],
             columns * canvas.width, rows * canvas.height);
-    fputs("set tics nomirror out scale 0.5\nset key below horizontal Left reverse samplen 1.5\n", script);
+    fputs("set tics nomirror out scale 0.5\nset key below horizontal Left reverse samplen 1.5 height 0.6\n", script);
     if (canvas.kind != CANVAS_TEXT)
         fputs("set border front linecolor rgb '#444444'\nset title offset 0, -0.5\n", script);
     if (columns * rows > 1)
