@@ -8,6 +8,9 @@
 /* name, summary */
 #define COMMANDS(COMMAND)                                                                                              \
     COMMAND(run, "compile a program in memory, train it, and write a run folder")                                      \
+    COMMAND(eval, "print expressions of a run's solution as CSV")                                                      \
+    COMMAND(plot, "draw a run's solution, or write its report")                                                        \
+    COMMAND(export, "write a run's solution as C, ONNX or VTK")                                                        \
     COMMAND(bench, "time one evaluation of the loss and its gradient")
 
 #define DECLARE_COMMAND(name, summary) PdecExit command_##name(int argc, char **argv, PdecArena *arena);
