@@ -59,11 +59,17 @@ target_include_directories(pdec_runtime PUBLIC runtime runtime/include)
 target_include_directories(pdec_runtime SYSTEM PUBLIC ${OPENBLAS_INCLUDE})
 target_link_libraries(pdec_runtime PUBLIC OpenMP::OpenMP_C ${OPENBLAS_LIBRARY} ${JANSSON_LIBRARY} m)
 
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/grammar)
+file(MAKE_DIRECTORY ${generated})
+bison_target(parser grammar/parser.y ${generated}/parser.c DEFINES_FILE ${generated}/parser.h COMPILE_FLAGS -Wall)
+flex_target(lexer grammar/lexer.l ${generated}/lexer.c DEFINES_FILE ${generated}/lexer.h)
+set_source_files_properties(${generated}/lexer.c PROPERTIES COMPILE_OPTIONS "-Wno-conversion;-Wno-sign-conversion")
+
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS compiler/*.c)
 list(FILTER compiler_sources EXCLUDE REGEX "compiler/cli/")
-add_library(pdec_compiler STATIC ${compiler_sources})
+add_library(pdec_compiler STATIC ${compiler_sources} ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS})
 target_include_directories(pdec_compiler PUBLIC compiler)
-target_include_directories(pdec_compiler SYSTEM PRIVATE ${llvm_includedir})
+target_include_directories(pdec_compiler SYSTEM PRIVATE ${generated} ${llvm_includedir})
 target_link_libraries(pdec_compiler PUBLIC pdec_runtime PRIVATE ${LLVM_LIBRARY})
 
 # What clang-tidy needs to exist before anything is compiled.

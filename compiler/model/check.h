@@ -11,6 +11,7 @@ typedef struct {
     size_t setting_count;
     const char *const *outputs; /* expressions that replace the program's outputs, as given to `eval` */
     size_t output_count;
+    bool is_partial; /* the program is still being typed, so that it may lack terms and conditions */
 } CheckRequest;
 
 /* Reports every mistake, and returns NULL if there was one. */

@@ -259,15 +259,38 @@ typedef struct {
     bool is_local;     /* it reads networks at the point's own time alone */
     size_t points;     /* as stated; else 0 */
     size_t weight;     /* a scalar */
+    /* Where it holds `integral(f, s, a, b)`: `kernel` with twice as many nodes, which can be run on the same points.
+     * Else PDEC_NONE. */
+    size_t refined;
     PdecSpan span;
 } PdecTerm;
 
 typedef struct {
     const char *name;
-    size_t kernel; /* one component for a scalar */
-    size_t place;  /* the domain, spanning the coordinates that the output depends on */
+    size_t kernel;  /* one component for a scalar */
+    size_t place;   /* the domain, spanning the coordinates that the output depends on */
+    size_t refined; /* as for a term */
     PdecSpan span;
 } PdecOutput;
+
+typedef enum {
+    PDEC_AUDIT_RANGE,  /* components: how far an argument lies outside its range, over the range; the argument */
+    PDEC_AUDIT_JUMP,   /* components: a level; the factor of the delta function on it that differentiating dropped */
+    PDEC_AUDIT_FINITE, /* component: a part of the term that may fail to be finite. Inner parts come first. */
+    PDEC_AUDIT_COVER   /* the place is the part of the boundary that no term covers */
+} PdecAuditKind;
+
+/* A mistake that shows only on points. The audits of one term follow each other. */
+typedef struct {
+    PdecAuditKind kind;
+    size_t place;
+    size_t source;            /* the kernel that the points are drawn for */
+    size_t kernel, component; /* it can be run on those points, and has sites only for PDEC_AUDIT_FINITE */
+    bool is_trainable;        /* it reads networks or unknowns */
+    const char *subject;      /* the expression in question */
+    size_t coordinate;        /* whose range is meant */
+    PdecSpan span;
+} PdecAudit;
 
 /* An option of `train`, as it would be typed on the command line. */
 typedef struct {
@@ -310,8 +333,10 @@ typedef struct {
     PdecTerm *terms;
     PdecOutput *outputs;
     PdecStage *stages;
+    PdecAudit *audits;
     size_t constant_count, coordinate_count, unknown_count, network_count, file_count, external_count, level_count,
-        condition_count, place_count, input_count, formula_count, kernel_count, term_count, output_count, stage_count;
+        condition_count, place_count, input_count, formula_count, kernel_count, term_count, output_count, stage_count,
+        audit_count;
 } PdecProgram;
 
 /* ---- Generated code ---- */
