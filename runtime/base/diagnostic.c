@@ -60,9 +60,11 @@ static int print_location(FILE *stream, const PdecMessage *message) {
 
 void pdec_report(PdecDiagnostics *diagnostics, PdecMessage message, const char *format, ...) {
     FILE *stream = diagnostics->stream;
-    if (diagnostics->error_count + diagnostics->warning_count)
-        fputc('\n', stream);
     *(message.is_warning ? &diagnostics->warning_count : &diagnostics->error_count) += 1;
+    if (!stream)
+        return;
+    if (diagnostics->error_count + diagnostics->warning_count > 1)
+        fputc('\n', stream);
     fputs(message.is_warning ? "warning: " : "error: ", stream);
     va_list arguments;
     va_start(arguments, format);

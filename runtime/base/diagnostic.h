@@ -12,7 +12,7 @@ typedef struct {
 } PdecText;
 
 typedef struct {
-    FILE *stream;
+    FILE *stream; /* NULL: messages are only counted */
     size_t error_count, warning_count;
 } PdecDiagnostics;
 
