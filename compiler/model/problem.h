@@ -38,6 +38,7 @@ typedef struct {
     NetworkForm *networks; /* beside the program's */
     Nodes *formulas;       /* `formula_count` of them */
     KernelForm *kernels;   /* `kernel_count` of them */
+    Node domain, *wheres;  /* the conditions of the domain and of each place, for printing */
 } Problem;
 
 Problem *problem_create(const char *path, const char *text);

@@ -1,0 +1,126 @@
+#include "model/check.h"
+
+#include "model/checker.h"
+#include "model/sensitivity.h"
+#include "syntax/parse.h"
+
+/* A word stands for itself unless it names a constant. */
+static const char *option_text(Checker *checker, const Expr *value) {
+    const Symbol *symbol = value->kind == EXPR_NAME ? scope_find(checker, value->text) : NULL;
+    if (value->kind == EXPR_STRING || value->kind == EXPR_NUMBER ||
+        (value->kind == EXPR_NAME && (!symbol || symbol->kind != SYMBOL_CONSTANT)))
+        return checker_keep(checker, value->text);
+    Node node = NODE_ZERO;
+    constant_number(checker, value, "a training option", &node);
+    return pdec_arena_format(checker->problem->arena, "%.15g", constant_fix(checker, node));
+}
+
+static void stage_declare(Checker *checker, const Expr *method) {
+    if (method->kind != EXPR_NAME && method->kind != EXPR_CALL) {
+        checker_fail(checker, method, "write `train tanabe(steps = 100)`", "expected a training method");
+        return;
+    }
+    PdecOption *options = PDEC_MAKE(checker->problem->arena, PdecOption, method->operands.count);
+    for (size_t i = 0; i < method->operands.count; i++) {
+        const Expr *option = expr_operand(method, i);
+        if (expr_is_naming(option))
+            options[i] = (PdecOption){checker_keep(checker, expr_operand(option, 0)->text),
+                                      option_text(checker, expr_operand(option, 1)), option->span};
+        else
+            checker_fail(checker, option, "options have names, as in `steps = 100`", "expected an option of `train`");
+    }
+    PDEC_PUSH(checker->problem->arena, checker->program->stages, checker->program->stage_count,
+              (PdecStage){checker_keep(checker, method->text), options, method->operands.count, method->span});
+}
+
+static void declare_binding(Checker *checker, Keyword keyword, const Binding *binding) {
+    static const PdecRole roles[] = {
+        [KEYWORD_SPACE] = PDEC_SPACE, [KEYWORD_TIME] = PDEC_TIME, [KEYWORD_PARAMETER] = PDEC_PARAMETER};
+    if (keyword == KEYWORD_CONST)
+        constant_declare(checker, binding);
+    else if (keyword == KEYWORD_UNKNOWN)
+        unknown_declare(checker, binding);
+    else if (keyword == KEYWORD_NETWORK)
+        network_declare(checker, binding);
+    else if (keyword == KEYWORD_LET)
+        let_declare(checker, binding);
+    else
+        coordinate_declare(checker, roles[keyword], binding);
+}
+
+static void declare(Checker *checker, const Statement *statement) {
+    if (keyword_is_term(statement->keyword))
+        term_declare(checker, statement);
+    else if (statement->keyword == KEYWORD_DOMAIN)
+        domain_declare(checker, statement);
+    else if (statement->keyword == KEYWORD_FIELD)
+        field_declare(checker, statement);
+    else if (statement->keyword == KEYWORD_OUTPUT)
+        output_declare(checker, statement);
+    else if (statement->keyword == KEYWORD_TRAIN)
+        for (size_t i = 0; i < statement->body.count; i++)
+            stage_declare(checker, statement->body.items[i]);
+    else
+        for (size_t i = 0; i < statement->binding_count && !checker->is_exhausted; i++)
+            declare_binding(checker, statement->keyword, &statement->bindings[i]);
+}
+
+static Checker checker_create(const CheckRequest *request, const Tree *tree, PdecArena *arena,
+                              PdecDiagnostics *diagnostics) {
+    Problem *problem = problem_create(request->file.path, request->file.text);
+    problem->domain = NODE_ONE;
+    return (Checker){request, diagnostics, arena, problem, &problem->program, problem->graph, .tree = tree};
+}
+
+/* The constants lead the scalars, yet may be declared anywhere: a silent pass over the declarations counts them. */
+static size_t count_constants(const CheckRequest *request, const Tree *tree, PdecArena *arena) {
+    size_t end = tree->count;
+    while (end > 0 && tree->statements[end - 1].keyword != KEYWORD_CONST)
+        end--;
+    PdecDiagnostics muted = {0};
+    Checker checker = checker_create(request, tree, arena, &muted);
+    for (size_t i = 0; i < end && !checker.is_exhausted; i++)
+        if (!keyword_is_term(tree->statements[i].keyword))
+            declare(&checker, &tree->statements[i]);
+    problem_destroy(checker.problem);
+    return checker.definition_count;
+}
+
+static void complete(Checker *checker) {
+    PdecProgram *program = checker->program;
+    for (size_t t = 0; t < program->term_count; t++)
+        if (program->terms[t].kind != PDEC_REFERENCE)
+            sensitivity_describe(checker->problem, &program->terms[t]);
+    if (!checker->request->is_partial)
+        completeness_check(checker);
+    places_close(checker);
+    checker_spend(checker, NULL, 0);
+}
+
+static Problem *check_tree(const CheckRequest *request, const Tree *tree, PdecArena *arena,
+                           PdecDiagnostics *diagnostics) {
+    const size_t earlier_errors = diagnostics->error_count;
+    Checker checker = checker_create(request, tree, arena, diagnostics);
+    checker.program->constant_total = count_constants(request, tree, arena);
+    for (size_t i = 0; i < checker.program->constant_total; i++)
+        problem_add_scalar(checker.problem, NODE_ZERO);
+    for (size_t i = 0; i < tree->count && checker_spend(&checker, tree->statements[i].whole, 1); i++)
+        declare(&checker, &tree->statements[i]);
+    settings_check_names(&checker);
+    if (diagnostics->error_count == earlier_errors)
+        outputs_close(&checker);
+    if (diagnostics->error_count == earlier_errors)
+        complete(&checker);
+    if (diagnostics->error_count == earlier_errors)
+        return checker.problem;
+    problem_destroy(checker.problem);
+    return NULL;
+}
+
+Problem *problem_check(const CheckRequest *request, PdecDiagnostics *diagnostics) {
+    PdecArena *arena = pdec_arena_create();
+    const Tree *tree = syntax_parse(arena, request->file, diagnostics);
+    Problem *problem = tree ? check_tree(request, tree, arena, diagnostics) : NULL;
+    pdec_arena_destroy(arena);
+    return problem;
+}

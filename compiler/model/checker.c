@@ -1,0 +1,154 @@
+#include "model/checker.h"
+
+#include "base/memory.h"
+#include "syntax/parse.h"
+#include "syntax/suggest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Value checker_fail_labelled(Checker *checker, const Expr *at, const char *label, const char *help,
+                            const char *message) {
+    if (checker->is_exhausted)
+        return POISON;
+    for (size_t i = 0; i < checker->error_count; i++)
+        if (at && checker->reported[i] == at)
+            return POISON;
+    PDEC_PUSH(checker->arena, checker->reported, checker->error_count, at);
+    checker->is_exhausted = checker->error_count == SYNTAX_MAX_ERRORS;
+    const PdecText file = at ? *at->file : (PdecText){.path = checker->request->file.path};
+    pdec_report(checker->diagnostics, (PdecMessage){false, file, at ? at->span : (PdecSpan){0}, label, help}, "%s",
+                message);
+    return POISON;
+}
+
+Value checker_fail(Checker *checker, const Expr *at, const char *help, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = pdec_vformat(format, arguments);
+    va_end(arguments);
+    checker_fail_labelled(checker, at, NULL, help, message);
+    free(message);
+    return POISON;
+}
+
+/* `eval` compiles a program again, whose warnings were read when it was trained. */
+void checker_warn(Checker *checker, const Expr *at, const char *help, const char *message) {
+    if (!checker->is_exhausted && checker->request->output_count == 0 &&
+        checker->diagnostics->warning_count < SYNTAX_MAX_ERRORS)
+        pdec_report(checker->diagnostics, (PdecMessage){true, *at->file, at->span, NULL, help}, "%s", message);
+}
+
+bool checker_spend(Checker *checker, const Expr *at, size_t steps) {
+    checker->work += steps;
+    if (!checker->is_exhausted &&
+        (checker->work > CHECK_MAX_WORK || checker->depth > CHECK_MAX_DEPTH || graph_overflowed(checker->graph))) {
+        checker_fail(checker, at,
+                     "use fewer terms or nodes, lower derivatives, or fewer functions that call each other",
+                     "the program grows too large when this is written out");
+        checker->is_exhausted = true;
+    }
+    return !checker->is_exhausted;
+}
+
+const char *checker_keep(Checker *checker, const char *text) {
+    return pdec_arena_format(checker->problem->arena, "%s", text);
+}
+
+PdecSpan checker_span(const Checker *checker, const Expr *expr) {
+    return expr->file->text == checker->request->file.text ? expr->span : (PdecSpan){0};
+}
+
+const char *checker_source(Checker *checker, const Expr *expr) {
+    return expr_source(checker->arena, expr);
+}
+
+/* Variable 0 is the argument of activations. */
+Node checker_variable(Checker *checker) {
+    return node_leaf(checker->graph, OP_VARIABLE, ++checker->variable_count);
+}
+
+void checker_note_origin(Checker *checker, Node node, const Expr *expr) {
+    PDEC_PUSH(checker->arena, checker->origins, checker->origin_count, (Origin){node, expr});
+}
+
+static size_t find_word(const char *word, const char *const *words) {
+    for (size_t i = 0; words[i]; i++)
+        if (strcmp(word, words[i]) == 0)
+            return i;
+    return PDEC_NONE;
+}
+
+static const char *offer_words(Checker *checker, const char *word, const char *const *words) {
+    Suggestion near = {.word = word};
+    const char *list = "";
+    for (size_t i = 0; words[i]; i++) {
+        suggestion_consider(&near, words[i]);
+        list = TEXT("%s%s`%s`", list, list_separator(i, words[i + 1] ? SIZE_MAX : i + 1, " or "), words[i]);
+    }
+    return near.best ? TEXT("did you mean `%s`?", near.best) : TEXT("use %s", list);
+}
+
+static bool sort_option(Checker *checker, const Expr *option, const char *owner, const char *const *names,
+                        const Expr **values) {
+    if (!expr_is_naming(option)) {
+        checker_fail(checker, option, TEXT("options have names, as in `%s = ...`", names[0]),
+                     "expected an option of %s", owner);
+        return false;
+    }
+    const Expr *name = expr_operand(option, 0);
+    const size_t which = find_word(name->text, names);
+    if (which == PDEC_NONE)
+        checker_fail(checker, name, offer_words(checker, name->text, names), "%s has no option `%s`", owner,
+                     name->text);
+    else if (values[which])
+        checker_fail(checker, name, "remove one of them", "`%s` is given twice", name->text);
+    else
+        values[which] = expr_operand(option, 1);
+    return which != PDEC_NONE;
+}
+
+bool checker_options(Checker *checker, Exprs given, const char *owner, const char *const *names, const Expr **values) {
+    bool is_valid = true;
+    for (size_t i = 0; names[i]; i++)
+        values[i] = NULL;
+    for (size_t i = 0; i < given.count; i++)
+        is_valid &= sort_option(checker, given.items[i], owner, names, values);
+    return is_valid;
+}
+
+size_t checker_choice(Checker *checker, const Expr *expr, const char *what, const char *const *words) {
+    const char *word = checker_source(checker, expr);
+    const size_t which = find_word(word, words);
+    if (which == PDEC_NONE)
+        checker_fail(checker, expr, offer_words(checker, word, words), "unknown %s `%s`", what, word);
+    return which;
+}
+
+size_t checker_add_file(Checker *checker, const Expr *path) {
+    PdecProgram *program = checker->program;
+    for (size_t i = 0; i < program->file_count; i++)
+        if (strcmp(program->files[i].path, path->text) == 0)
+            return i;
+    return PDEC_PUSH(checker->problem->arena, program->files, program->file_count,
+                     (PdecFile){checker_keep(checker, path->text), checker_span(checker, path)});
+}
+
+const Expr *checker_parse(Checker *checker, const char *origin, const char *text) {
+    return syntax_parse_expression(checker->arena, (PdecText){origin, text}, checker->diagnostics);
+}
+
+Node checker_input(Checker *checker, PdecInput input) {
+    PdecProgram *program = checker->program;
+    checker->work += program->input_count / 16;
+    for (size_t i = 0; i < program->input_count; i++) {
+        const PdecInput *known = &program->inputs[i];
+        if (known->kind == input.kind && known->axis == input.axis &&
+            (!input.column || strcmp(known->column, input.column) == 0))
+            return node_leaf(checker->graph, OP_INPUT, i);
+    }
+    input.column = input.column ? checker_keep(checker, input.column) : NULL;
+    input.kernel = input.place = PDEC_NONE;
+    return node_leaf(checker->graph, OP_INPUT,
+                     PDEC_PUSH(checker->problem->arena, program->inputs, program->input_count, input));
+}

@@ -1,0 +1,75 @@
+/* What a run writes and plots. */
+#include "model/checker.h"
+
+static const char *component_name(Checker *checker, const char *name, Value value, size_t index) {
+    PdecArena *arena = checker->problem->arena;
+    if (value.rank == 2)
+        return pdec_arena_format(arena, "%s[%zu][%zu]", name, index / value.columns + 1, index % value.columns + 1);
+    return value.rank ? pdec_arena_format(arena, "%s[%zu]", name, index + 1) : checker_keep(checker, name);
+}
+
+static void add_output(Checker *checker, const char *name, Node node, const Node *refined, PdecSpan span) {
+    PlaceDraft draft = {.where = NODE_ONE};
+    axes_add(checker, &draft.axes, &node, 1);
+    PdecOutput output = {.name = name,
+                         .kernel = problem_add_kernel(checker->problem, &node, 1, false, PDEC_NONE),
+                         .place = place_draft(checker, place_without_table(PDEC_INTERIOR, span), draft),
+                         .span = span};
+    output.refined = refined ? problem_add_kernel(checker->problem, refined, 1, false, output.kernel) : PDEC_NONE;
+    PDEC_PUSH(checker->problem->arena, checker->program->outputs, checker->program->output_count, output);
+}
+
+static void add_expression(Checker *checker, const Expr *item) {
+    for (size_t i = 0; item->kind == EXPR_LIST && i < item->operands.count; i++)
+        add_expression(checker, expr_operand(item, i));
+    if (item->kind == EXPR_LIST)
+        return;
+    const Expr *expr = expr_is_naming(item) ? expr_operand(item, 1) : item;
+    const size_t quadratures = checker->quadrature_count;
+    const Value value = jump_strip_all(checker, evaluate_numbers(checker, expr));
+    Value refined = POISON;
+    if (value.kind && checker->quadrature_count > quadratures) {
+        checker->quadrature = QUADRATURE_DOUBLED;
+        refined = jump_strip_all(checker, evaluate_numbers(checker, expr));
+        checker->quadrature = QUADRATURE_STATED;
+    }
+    if (!term_check_inputs(checker, expr, value.nodes, value_size(value), false, false))
+        return;
+    const char *name = checker_source(checker, expr_is_naming(item) ? expr_operand(item, 0) : item);
+    for (size_t i = 0; i < value_size(value) && checker_spend(checker, item, 1000); i++)
+        add_output(checker, component_name(checker, name, value, i), value.nodes[i],
+                   refined.kind ? &refined.nodes[i] : NULL, checker_span(checker, item));
+}
+
+/* `output speed = ...` also declares `speed`, for later statements and for `eval`. */
+void output_declare(Checker *checker, const Statement *statement) {
+    for (size_t i = 0; i < statement->body.count; i++) {
+        const Expr *item = statement->body.items[i];
+        if (checker->request->output_count == 0)
+            add_expression(checker, item);
+        if (expr_is_naming(item) && !scope_find(checker, expr_operand(item, 0)->text)) {
+            const Binding binding = {.names = {item->operands.items, 1}, .value = expr_operand(item, 1)};
+            let_declare(checker, pdec_arena_copy(checker->arena, &binding, 1, sizeof binding));
+        }
+    }
+}
+
+static void add_network_outputs(Checker *checker) {
+    const PdecProgram *program = checker->program;
+    for (size_t n = 0; n < program->network_count; n++)
+        for (size_t i = 0; i < program->networks[n].output_count; i++) {
+            const char *name = program->networks[n].outputs[i];
+            const Symbol *symbol = scope_find(checker, name);
+            add_output(checker, name, symbol->value.nodes[0], NULL, symbol->declaration->span);
+        }
+}
+
+void outputs_close(Checker *checker) {
+    for (size_t i = 0; i < checker->request->output_count; i++) {
+        const Expr *expr = checker_parse(checker, "expression", checker->request->outputs[i]);
+        if (expr)
+            add_expression(checker, expr);
+    }
+    if (checker->program->output_count == 0 && checker->error_count == 0)
+        add_network_outputs(checker);
+}
