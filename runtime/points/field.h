@@ -5,6 +5,9 @@
 
 #include "points/instance.h"
 
+/* A grid may fall short by this part of its size, as one does whose ends are written to six digits. */
+#define PDEC_FIELD_SLACK 1e-5
+
 enum {
     PDEC_MAX_FIELD_AXES = 6 /* a point costs 4 to this power */
 };
@@ -31,6 +34,9 @@ void pdec_field_destroy(PdecField *field);
 
 /* Works out the derivatives at the nodes from the values. */
 void pdec_field_fit(PdecField *field);
+
+/* The i for which the value lies from node i up to node i + 1, or the nearest such. */
+size_t pdec_field_interval(const PdecFieldAxis *axis, double value);
 
 /* Beyond the grid the field keeps the value at its edge. `step` holds a node's value up to the next node. */
 double pdec_field_evaluate(const PdecField *field, const PdecPartial *partial, const double *point);

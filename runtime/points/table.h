@@ -5,6 +5,8 @@
 
 #include "base/diagnostic.h"
 
+#define PDEC_MAX_TABLE_BYTES ((size_t)4 << 30)
+
 typedef struct {
     char *path;
     char *bytes; /* followed by a zero byte */

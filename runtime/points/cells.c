@@ -1,0 +1,176 @@
+#include "points/cells.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    MAX_DIGITS = 400,
+    MAX_EXPONENT = 100000,
+    EXACT_DIGITS = 15 /* any integer of so many is a double */
+};
+
+static bool ends_line(char byte) {
+    return byte == '\n' || byte == '\r' || byte == '\0';
+}
+
+/* The bytes of the space, tab or no-break space at `at`. */
+static size_t blank_size(const char *at, char separator) {
+    if (*at == ' ' || (*at == '\t' && separator != '\t'))
+        return 1;
+    return at[0] == '\xc2' && at[1] == '\xa0' ? 2 : 0;
+}
+
+static const char *skip_padding(const char *at, char separator) {
+    while (blank_size(at, separator))
+        at += blank_size(at, separator);
+    return at;
+}
+
+const char *pdec_skip_blanks(const char *at) {
+    return skip_padding(at, ' ');
+}
+
+const char *pdec_next_line(const char *at) {
+    while (!ends_line(*at))
+        at++;
+    return at + (at[0] == '\r' && at[1] == '\n' ? 2 : *at != '\0');
+}
+
+static bool ends_cell(const char *at, char separator) {
+    return *at == separator || ends_line(*at) || (separator == ' ' && blank_size(at, separator));
+}
+
+static PdecCell trim(const char *start, const char *end) {
+    start = pdec_skip_blanks(start);
+    while (end > start) {
+        if (end[-1] == ' ' || end[-1] == '\t')
+            end--;
+        else if (end - start >= 2 && blank_size(end - 2, ' ') == 2)
+            end -= 2;
+        else
+            break;
+    }
+    return (PdecCell){start < end ? start : end, end};
+}
+
+/* Returns the closing quote, or NULL where none ends the cell. */
+static const char *close_quote(const char *open, char separator) {
+    const char *at = strchr(open + 1, '"');
+    while (at && at[1] == '"')
+        at = strchr(at + 2, '"');
+    return at && (ends_cell(at + 1, separator) || ends_cell(skip_padding(at + 1, separator), separator)) ? at : NULL;
+}
+
+static const char *split_cell(PdecRecord *record, const char *at, char separator) {
+    const char *close = *at == '"' ? close_quote(at, separator) : NULL, *end = close ? close + 1 : at;
+    if (*at == '"' && !close)
+        record->stray_quote = at;
+    while (!ends_cell(end, separator))
+        end++;
+    const PdecCell cell = close ? trim(at + 1, close) : trim(at, end);
+    if (record->count < PDEC_MAX_COLUMNS)
+        record->cells[record->count] = cell;
+    record->count++;
+    if (cell.end > cell.start)
+        record->filled = record->count;
+    return end;
+}
+
+void pdec_record_split(PdecRecord *record, const char *start, char separator) {
+    *record = (PdecRecord){.cells = record->cells};
+    const char *at = skip_padding(start, separator);
+    for (;;) {
+        at = skip_padding(split_cell(record, at, separator), separator);
+        if (ends_line(*at))
+            break;
+        if (separator != ' ')
+            at = skip_padding(at + 1, separator);
+    }
+    record->next = pdec_next_line(at);
+}
+
+static bool is_missing(PdecCell cell) {
+    static const char *const words[] = {"", "NA", "NaN", "-NaN", "N/A", "#N/A", "null"};
+    const size_t length = (size_t)(cell.end - cell.start);
+    for (size_t i = 0; i < PDEC_LENGTH(words); i++)
+        if (strlen(words[i]) == length && !strncasecmp(words[i], cell.start, length))
+            return true;
+    return false;
+}
+
+static bool is_digit(const char *at, const char *end) {
+    return at < end && *at >= '0' && *at <= '9';
+}
+
+/* Steps over a sign, typeset or not, and says whether it was a minus. */
+static bool read_sign(const char **at, const char *end) {
+    if (end - *at >= 3 && **at == '\xe2' && !memcmp(*at, "\xe2\x88\x92", 3)) {
+        *at += 3;
+        return true;
+    }
+    return *at < end && (**at == '-' || **at == '+') && *(*at)++ == '-';
+}
+
+/* Takes Fortran's D as well as E. */
+static bool read_exponent(const char *at, const char *end, long *exponent) {
+    if (!strchr("eEdD", *at++))
+        return false;
+    const bool is_negative = read_sign(&at, end);
+    if (!is_digit(at, end))
+        return false;
+    long size = 0;
+    for (; is_digit(at, end); at++)
+        size = size < MAX_EXPONENT ? 10 * size + (*at - '0') : size;
+    *exponent += is_negative ? -size : size;
+    return at == end;
+}
+
+/* The digits times a power of ten, correctly rounded. Without a decimal mark, strtod is the same in every locale. */
+static double scale_digits(char *digits, size_t count, long exponent) {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    if (count <= EXACT_DIGITS && labs(exponent) < (long)PDEC_LENGTH(powers)) {
+        int64_t whole = 0;
+        for (size_t i = 0; i < count; i++)
+            whole = 10 * whole + (digits[i] - '0');
+        return exponent < 0 ? (double)whole / powers[-exponent] : (double)whole * powers[exponent];
+    }
+    digits[count++] = 'e';
+    digits[count++] = exponent < 0 ? '-' : '+';
+    for (long unit = 10L * MAX_EXPONENT; unit; unit /= 10)
+        digits[count++] = (char)('0' + labs(exponent) / unit % 10);
+    digits[count] = '\0';
+    return strtod(digits, NULL);
+}
+
+bool pdec_cell_number(PdecCell cell, PdecNumber *number) {
+    *number = (PdecNumber){.value = NAN};
+    const char *at = cell.start;
+    const bool is_negative = read_sign(&at, cell.end);
+    char digits[MAX_DIGITS + 16];
+    size_t count = 0, whole = 0;
+    for (; at < cell.end && count < MAX_DIGITS; at++) {
+        if (is_digit(at, cell.end)) {
+            digits[count++] = *at;
+            whole += !number->mark;
+        } else if ((*at == '.' || *at == ',') && !number->mark) {
+            number->mark = *at;
+        } else {
+            break;
+        }
+    }
+    if (!count)
+        return is_missing(cell);
+    long exponent = -(long)(count - whole);
+    if (at < cell.end && !read_exponent(at, cell.end, &exponent))
+        return false;
+    number->may_group = at == cell.end && count - whole == 3 && whole >= 1 && whole <= 3 && digits[0] != '0';
+    const double size = scale_digits(digits, count, exponent);
+    number->value = is_negative ? -size : size;
+    return isfinite(size);
+}

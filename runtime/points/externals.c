@@ -1,0 +1,28 @@
+#include "points/externals.h"
+
+#include "points/kle.h"
+
+#include <math.h>
+
+static double evaluate(const PdecExternals *externals, size_t index, const PdecPartial *partial, const double *point) {
+    const PdecExternal *external = &externals->program->externals[index];
+    if (external->kind == PDEC_KLE)
+        return pdec_kle_root((size_t)point[0], (size_t)point[1], point[2], point + 3, external->arity - 3);
+    if (externals->fields[index])
+        return pdec_field_evaluate(externals->fields[index], partial, point);
+    return externals->polygons[index] ? pdec_polygon_evaluate(externals->polygons[index], partial, point) : NAN;
+}
+
+void pdec_externals_call(const PdecExternals *externals, size_t external, const PdecPartial *partial,
+                         const double *arguments, double *results, size_t count) {
+    const size_t arity = externals->program->externals[external].arity;
+    double point[PDEC_MAX_COORDINATES + 3];
+    for (size_t i = 0; i < count; i++) {
+        bool repeats = i > 0; /* as the lanes that pad a vector do */
+        for (size_t j = 0; j < arity; j++) {
+            point[j] = arguments[j * count + i];
+            repeats = repeats && point[j] == arguments[j * count + i - 1];
+        }
+        results[i] = repeats ? results[i - 1] : evaluate(externals, external, partial, point);
+    }
+}

@@ -1,0 +1,119 @@
+#include "points/instance.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "points/coverage.h"
+#include "points/externals.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static PdecTable *open_beside_program(const PdecProgram *program, const PdecFile *file, PdecDiagnostics *diagnostics) {
+    char *path = pdec_path_beside(program->path, file->path);
+    const PdecMessage origin = {.file = pdec_program_text(program),
+                                .span = file->span,
+                                .help = "a path is relative to the folder of the program"};
+    PdecTable *table = pdec_table_open(path, origin, diagnostics);
+    free(path);
+    return table;
+}
+
+static void open_tables(PdecInstance *instance, const PdecFileContent *files, PdecDiagnostics *diagnostics) {
+    const PdecProgram *program = instance->program;
+    for (size_t i = 0; i < program->file_count; i++) {
+        const PdecMessage origin = {.file = pdec_program_text(program), .span = program->files[i].span};
+        if (!files)
+            instance->tables[i] = open_beside_program(program, &program->files[i], diagnostics);
+        else if (files[i].path && files[i].bytes)
+            instance->tables[i] = pdec_table_create(files[i].path, files[i].bytes, files[i].size);
+        else if (files[i].path)
+            instance->tables[i] = pdec_table_open(files[i].path, origin, diagnostics);
+    }
+}
+
+static void prepare(PdecInstance *instance, const double *given) {
+    const PdecProgram *program = instance->program;
+    double *values = PDEC_NEW(double, program->constant_total + PDEC_MAX_LANES);
+    for (size_t i = 0; i < program->constant_total; i++)
+        values[i] = given ? given[i] : NAN;
+    instance->code->maps[program->prepare](&instance->context, values, 1, (double *)instance->context.scalars, 1, NULL);
+    free(values);
+}
+
+static void check_ranges(const PdecInstance *instance, PdecDiagnostics *diagnostics) {
+    const PdecProgram *program = instance->program;
+    for (size_t i = 0; i < program->coordinate_count; i++) {
+        const PdecCoordinate *coordinate = &program->coordinates[i];
+        const double low = pdec_scalar(instance, coordinate->low), high = pdec_scalar(instance, coordinate->high);
+        if (!(low < high && isfinite(high - low)))
+            pdec_report(diagnostics,
+                        (PdecMessage){.file = pdec_program_text(program),
+                                      .span = coordinate->span,
+                                      .help = "a range needs two finite ends, the lower one first"},
+                        "the range of `%s` is [%g, %g]", coordinate->name, low, high);
+    }
+}
+
+static void load_externals(PdecInstance *instance, PdecDiagnostics *diagnostics) {
+    const PdecExternals *externals = instance->context.externals;
+    for (size_t i = 0; i < instance->program->external_count; i++) {
+        const PdecExternal *external = &instance->program->externals[i];
+        if (external->kind == PDEC_KLE || (external->file != PDEC_NONE && !instance->tables[external->file]))
+            continue;
+        if (external->kind == PDEC_FIELD)
+            externals->fields[i] = pdec_field_read(instance, external, diagnostics);
+        else
+            externals->polygons[i] = pdec_polygon_read(instance, external, diagnostics);
+    }
+}
+
+/* Constants may read fields, and polygons may read constants, so `prepare` runs before and after they are loaded. */
+static bool settle(PdecInstance *instance, const double *given, const PdecFileContent *files,
+                   PdecDiagnostics *diagnostics) {
+    const size_t errors = diagnostics->error_count;
+    open_tables(instance, files, diagnostics);
+    prepare(instance, given);
+    check_ranges(instance, diagnostics);
+    if (diagnostics->error_count > errors)
+        return false;
+    load_externals(instance, diagnostics);
+    if (diagnostics->error_count > errors)
+        return false;
+    prepare(instance, given);
+    pdec_check_field_extents(instance, diagnostics);
+    return diagnostics->error_count == errors;
+}
+
+PdecInstance *pdec_instance_create(const PdecProgram *program, const PdecCode *code, const double *given,
+                                   const PdecFileContent *files, PdecDiagnostics *diagnostics) {
+    PdecExternals *externals = PDEC_NEW(PdecExternals, 1);
+    *externals = (PdecExternals){program, PDEC_NEW(PdecField *, program->external_count),
+                                 PDEC_NEW(PdecPolygon *, program->external_count)};
+    PdecInstance *instance = PDEC_NEW(PdecInstance, 1);
+    *instance = (PdecInstance){program,
+                               code,
+                               {PDEC_NEW(double, program->scalar_count), pdec_externals_call, externals},
+                               PDEC_NEW(PdecTable *, program->file_count)};
+    if (settle(instance, given, files, diagnostics))
+        return instance;
+    pdec_instance_destroy(instance);
+    return NULL;
+}
+
+void pdec_instance_destroy(PdecInstance *instance) {
+    if (!instance)
+        return;
+    PdecExternals *externals = (PdecExternals *)instance->context.externals;
+    for (size_t i = 0; i < instance->program->external_count; i++) {
+        pdec_field_destroy(externals->fields[i]);
+        pdec_polygon_destroy(externals->polygons[i]);
+    }
+    for (size_t i = 0; i < instance->program->file_count; i++)
+        pdec_table_destroy(instance->tables[i]);
+    free((void *)externals->fields);
+    free((void *)externals->polygons);
+    free(externals);
+    free((void *)instance->context.scalars);
+    free((void *)instance->tables);
+    free(instance);
+}

@@ -1,0 +1,172 @@
+/* Measures a piece's patches, and leaves them fit to draw from: none is empty, and few proposals are wasted. */
+#include "points/patch.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    CURVE_PARTS = 4, /* of a stretch of a curve, so that its slope is nearly even in each */
+    DEPTH_STEP = 6,
+    MAX_DEPTH = 60
+};
+
+/* The least share of a box's proposals that should be kept. */
+static const double fair_yield = 0.125;
+
+typedef struct {
+    PdecShape *shape;
+    PdecPiece *piece;
+    PdecProbe *probe;
+    PdecOrder order;
+    PdecPoints nodes;
+    PdecPatch *kept;
+    size_t kept_count;
+    double proposed; /* the measure that the kept patches would have if they were full */
+} Measurer;
+
+static void add_isolated(Measurer *measurer, const double *row) {
+    PdecPoints *isolated = &measurer->shape->isolated;
+    for (size_t k = 0; k < isolated->count; k++) {
+        bool is_same = true;
+        for (size_t i = 0; i < isolated->axis_count; i++)
+            is_same &= fabs(pdec_points_row(isolated, k)[1 + i] - row[1 + i]) <= 2 * measurer->probe->ranges[i].slack;
+        if (is_same)
+            return;
+    }
+    pdec_points_add_row(isolated, row);
+    measurer->piece->measure++;
+}
+
+/* The measure per volume of the base at a point of the patch. */
+static double density_at(const Measurer *measurer, const PdecPatch *patch, size_t node) {
+    return pdec_patch_lift(measurer->piece, patch, measurer->probe, pdec_points_row(&measurer->nodes, node) + 1);
+}
+
+/* Returns whether anything of the piece's surface, its own or not, lies over the base. */
+static bool measure_patch(Measurer *measurer, PdecPatch patch, bool is_full) {
+    PdecPiece *piece = measurer->piece;
+    PdecPoints *nodes = &measurer->nodes;
+    nodes->count = 0;
+    pdec_patch_nodes(piece, &patch, measurer->probe, measurer->order, nodes);
+    const bool has_nodes = nodes->count;
+    pdec_shape_filter(measurer->shape, piece, measurer->probe, nodes, 0);
+    if (!piece->dimension && nodes->count) {
+        add_isolated(measurer, nodes->rows);
+    } else if (nodes->count) {
+        const double volume = pdec_patch_base_volume(piece, &patch);
+        patch.measure = pdec_points_total(nodes, 0);
+        patch.density = is_full ? patch.measure / volume : density_at(measurer, &patch, nodes->count / 2);
+        piece->measure += patch.measure;
+        measurer->proposed += patch.density * volume;
+        PDEC_PUSH(measurer->shape->arena, measurer->kept, measurer->kept_count, patch);
+    }
+    return has_nodes;
+}
+
+static void measure_roots(Measurer *measurer, PdecPatch patch, bool is_full) {
+    if (measure_patch(measurer, patch, is_full) && measurer->piece->curved_count == 1) {
+        patch.root = 1;
+        measure_patch(measurer, patch, is_full);
+    }
+}
+
+/* Where levels read one axis of the base alone, the patch is cut to the stretches that the piece covers. Nothing is
+ * then rejected, so stratified points stay evenly spaced. */
+static void measure_stretches(Measurer *measurer, const PdecPatch *patch) {
+    const size_t axis = patch->axes[patch->passive_count], axes = measurer->shape->axis_count;
+    const size_t parts = measurer->piece->curved_count ? CURVE_PARTS : 1;
+    const PdecBreaks breaks =
+        pdec_patch_breaks(measurer->piece, patch, measurer->probe, patch->passive_count, patch->low);
+    for (size_t i = 0; i < (breaks.count - 1) * parts; i++) {
+        const double start = breaks.ends[i / parts], width = (breaks.ends[i / parts + 1] - start) / (double)parts;
+        PdecPatch part = *patch;
+        part.low = pdec_arena_copy(measurer->shape->arena, patch->low, axes, sizeof(double));
+        part.high = pdec_arena_copy(measurer->shape->arena, patch->high, axes, sizeof(double));
+        part.low[axis] = start + width * (double)(i % parts);
+        part.high[axis] = part.low[axis] + width;
+        part.cut_count = 0;
+        measure_roots(measurer, part, true);
+    }
+    free(breaks.ends);
+}
+
+static void measure_patches(Measurer *measurer) {
+    PdecPiece *piece = measurer->piece;
+    measurer->kept = NULL;
+    measurer->kept_count = 0;
+    measurer->proposed = piece->measure = 0;
+    for (const PdecPatch *patch = piece->patches; patch < piece->patches + piece->patch_count; patch++) {
+        if (patch->cut_count && patch->passive_count + 1 == piece->dimension)
+            measure_stretches(measurer, patch);
+        else
+            measure_roots(measurer, *patch, false);
+    }
+    piece->patches = measurer->kept;
+    piece->patch_count = measurer->kept_count;
+}
+
+/* One low-discrepancy set over the hull is more even than one that is dealt out among patches. */
+static void find_hull(const PdecShape *shape, PdecPiece *piece, PdecProbe *probe) {
+    PdecPatch hull = {.low = pdec_arena_copy(shape->arena, piece->patches->low, shape->axis_count, sizeof(double)),
+                      .high = pdec_arena_copy(shape->arena, piece->patches->high, shape->axis_count, sizeof(double)),
+                      .measure = piece->measure,
+                      .density = 1};
+    for (size_t k = 1; k < piece->patch_count; k++)
+        for (size_t i = 0; i < shape->axis_count; i++) {
+            hull.low[i] = fmin(hull.low[i], piece->patches[k].low[i]);
+            hull.high[i] = fmax(hull.high[i], piece->patches[k].high[i]);
+        }
+    pdec_patch_orient(shape, piece, &hull, probe);
+    if (piece->measure >= fair_yield * pdec_patch_base_volume(piece, &hull))
+        piece->hull = pdec_arena_copy(shape->arena, &hull, 1, sizeof hull);
+}
+
+/* A patch for each axis that the surface's level reads, as the height, and for each root along it. */
+static void add_rough_surface(Measurer *measurer, PdecPatch patch) {
+    const size_t last = measurer->piece->dimension;
+    const uint8_t *axes = patch.axes;
+    for (size_t i = 2 * patch.passive_count; i < 2 * (last + 1); i++) {
+        patch.axes = pdec_arena_copy(measurer->shape->arena, axes, last + 1, 1);
+        patch.axes[last] = axes[i / 2];
+        patch.axes[i / 2] = axes[last];
+        patch.root = i % 2;
+        patch.measure = pdec_patch_base_volume(measurer->piece, &patch);
+        PDEC_PUSH(measurer->shape->arena, measurer->kept, measurer->kept_count, patch);
+    }
+}
+
+static void measure_rough(Measurer *measurer) {
+    PdecPiece *piece = measurer->piece;
+    for (PdecPatch *patch = piece->patches; patch < piece->patches + piece->patch_count; patch++) {
+        patch->density = 1;
+        patch->measure = pdec_patch_base_volume(piece, patch);
+        if (piece->curved_count == 1)
+            add_rough_surface(measurer, *patch);
+    }
+    if (piece->curved_count == 1) {
+        piece->patches = measurer->kept;
+        piece->patch_count = measurer->kept_count;
+    }
+    piece->measure = piece->patch_count ? pdec_piece_estimate(measurer->shape, piece, measurer->probe) : 0;
+}
+
+void pdec_piece_measure(PdecShape *shape, PdecPiece *piece, PdecProbe *probe) {
+    Measurer measurer = {.shape = shape, .piece = piece, .probe = probe, .nodes = {.axis_count = shape->axis_count}};
+    measurer.order = (PdecOrder){pdec_rules_create(), 0, piece->dimension + piece->curved_count < 4 ? 6 : 4, true};
+    for (size_t depth = 0; depth <= MAX_DEPTH; depth += DEPTH_STEP) {
+        const bool is_resolved = pdec_piece_divide(shape, piece, probe, depth);
+        if (piece->is_rough) {
+            measure_rough(&measurer);
+            break;
+        }
+        measure_patches(&measurer);
+        if (!is_resolved || piece->measure >= fair_yield * measurer.proposed)
+            break;
+    }
+    if (piece->dimension > 1 && !piece->curved_count && piece->patch_count > 1)
+        find_hull(shape, piece, probe);
+    free(measurer.nodes.rows);
+    pdec_rules_destroy(measurer.order.rules);
+}

@@ -1,0 +1,84 @@
+/* Looks at levels: their values and signs at a vector of points, their roots along a line, and what conditions make of
+ * their signs. Signs and truths are sets, so that the same logic serves a point and a whole cell. */
+#ifndef PDEC_POINTS_PROBE_H
+#define PDEC_POINTS_PROBE_H
+
+#include "points/instance.h"
+
+enum {
+    PDEC_NEGATIVE = 1,
+    PDEC_ZERO = 2,
+    PDEC_POSITIVE = 4,
+    PDEC_ANY_SIGN = 7,
+    PDEC_UNDEFINED = 8 /* NaN, for which every comparison is false */
+};
+
+enum {
+    PDEC_FALSE = 1,
+    PDEC_TRUE = 2
+};
+
+typedef struct {
+    double low, high, size;
+    double noise; /* what rounding can move a point by */
+    double slack; /* a point so near a surface is on it */
+    bool is_space, is_periodic;
+} PdecRange;
+
+/* Scratch for one thread. */
+typedef struct {
+    const PdecInstance *instance;
+    size_t axis_count;
+    PdecRange *ranges;
+    double *columns; /* [coordinate, then a level's inputs][lane] */
+    double *rows;    /* [level][value, then slopes][lane] */
+    uint8_t *signs;  /* for each level */
+    uint8_t *sides;  /* likewise, beside a surface */
+    uint8_t *truths; /* for each condition */
+} PdecProbe;
+
+/* A condition with its parts, in rising order, and the levels that it reads. Empty, it always holds. */
+typedef struct {
+    size_t *conditions, *levels;
+    size_t condition_count, level_count;
+} PdecLogic;
+
+PdecRange pdec_range(const PdecInstance *instance, size_t axis);
+
+PdecProbe *pdec_probe_create(const PdecInstance *instance);
+void pdec_probe_destroy(PdecProbe *probe);
+
+/* Puts the point into the lanes from `lane` on, so that the last one loaded pads the vector. */
+void pdec_probe_load(PdecProbe *probe, size_t lane, const double *point);
+void pdec_probe_evaluate(PdecProbe *probe, size_t level, size_t lanes);
+
+/* For points from outside: moves the loaded ones by whole periods into the box, and says whether one is in it. */
+void pdec_probe_wrap(PdecProbe *probe);
+bool pdec_probe_in_box(const PdecProbe *probe, size_t lane);
+
+static inline double pdec_probe_value(const PdecProbe *probe, size_t level, size_t lane) {
+    return probe->rows[level * (1 + probe->axis_count) * PDEC_MAX_LANES + lane];
+}
+
+static inline double pdec_probe_slope(const PdecProbe *probe, size_t level, size_t axis, size_t lane) {
+    return probe->rows[(level * (1 + probe->axis_count) + 1 + axis) * PDEC_MAX_LANES + lane];
+}
+
+/* PDEC_ZERO within the slack of the surface. */
+uint8_t pdec_probe_sign(const PdecProbe *probe, size_t level, size_t lane);
+
+/* Where the level is zero on the line through `point` along `axis`, in rising order. It finds a change of sign, or two
+ * on either side of one turn. A root at `low` belongs to the stretch before, unless the box starts there. */
+size_t pdec_probe_roots(PdecProbe *probe, size_t level, const double *point, size_t axis, double low, double high,
+                        double roots[2]);
+
+/* `condition` may be PDEC_NONE. */
+PdecLogic pdec_logic_create(const PdecProgram *program, size_t condition);
+void pdec_logic_destroy(PdecLogic *logic);
+
+bool pdec_condition_reads(const PdecProgram *program, size_t condition, size_t axis);
+
+/* The truths that the condition can take, given the signs that each level can. */
+uint8_t pdec_logic_truth(const PdecLogic *logic, PdecProbe *probe, const uint8_t *signs);
+
+#endif

@@ -1,0 +1,22 @@
+/* The rows of a table that a term takes as its points. */
+#ifndef PDEC_POINTS_ROWS_H
+#define PDEC_POINTS_ROWS_H
+
+#include "points/instance.h"
+
+typedef struct {
+    size_t count, missing_count, outside_count;
+    /* For each coordinate and then each of the kernel's inputs. NULL for an integral, and for a coordinate that is not
+     * read: that one is at its entry in `rests`. */
+    double **columns;
+    double *rests;
+    PdecColumns table;
+    double *normals; /* [coordinate][row], on a boundary */
+} PdecTableRows;
+
+/* Reports and returns NULL where the table is at fault or no row is left. */
+PdecTableRows *pdec_rows_read(const PdecInstance *instance, const PdecPlace *place, const PdecKernel *kernel,
+                              PdecDiagnostics *diagnostics);
+void pdec_rows_destroy(PdecTableRows *rows);
+
+#endif

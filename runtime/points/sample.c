@@ -1,0 +1,177 @@
+/* Draws a shape's points. Each piece has a low-discrepancy set of its own: the first coordinate picks a patch by its
+ * share of the measure, what is left of it runs along that patch's steepest base axis, and the others take the rest. */
+#include "points/patch.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "points/halton.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    CHUNK = 256, /* proposals that are filtered together */
+    /* A piece is given up once it has kept less than one proposal in so many, as it may in a window of time. */
+    PATIENCE = 1 << 20,
+    ESTIMATE_POINTS = 1 << 15
+};
+
+/* The least share of the points that a piece gets, against an equal share. */
+static const double floor_share = 0.4;
+
+typedef struct {
+    const PdecShape *shape;
+    const PdecPiece *piece;
+    PdecProbe *probe;
+    PdecWindow window;
+    const PdecPatch *patches;
+    size_t patch_count;
+    double *sums; /* of what the patches before each propose within the window, and of all */
+    size_t proposals;
+} Sampler;
+
+/* The share of the patch's times that are in the window. */
+static double overlap(const PdecShape *shape, const PdecPatch *patch, PdecWindow window) {
+    if (shape->time == PDEC_NONE)
+        return 1;
+    const double low = patch->low[shape->time], high = patch->high[shape->time];
+    const double length = fmin(high, window.end) - fmax(low, window.begin);
+    return high > low ? fmax(length, 0) / (high - low) : length >= 0;
+}
+
+static double measure_within(const PdecShape *shape, const PdecPiece *piece, PdecWindow window) {
+    double within = 0, all = 0;
+    for (const PdecPatch *patch = piece->patches; patch < piece->patches + piece->patch_count; patch++) {
+        within += patch->measure * overlap(shape, patch, window);
+        all += patch->measure;
+    }
+    return piece->measure * within / all;
+}
+
+static Sampler start_sampler(const PdecShape *shape, const PdecPiece *piece, PdecProbe *probe, PdecWindow window) {
+    Sampler sampler = {
+        shape, piece, probe, window, piece->hull ? piece->hull : piece->patches, piece->hull ? 1 : piece->patch_count,
+        NULL,  0};
+    sampler.sums = PDEC_NEW(double, sampler.patch_count + 1);
+    for (size_t i = 0; i < sampler.patch_count; i++) {
+        const PdecPatch *patch = &sampler.patches[i];
+        double share = overlap(shape, patch, window);
+        for (size_t j = 0; j < piece->curved_count; j++)
+            if (patch->axes[piece->dimension + j] == shape->time)
+                share = share > 0; /* a height cannot be clipped, only rejected */
+        sampler.sums[i + 1] = sampler.sums[i] + share * patch->density * pdec_patch_base_volume(piece, patch);
+    }
+    return sampler;
+}
+
+static void propose(Sampler *sampler, double *unit, PdecPoints *points) {
+    const double *sums = sampler->sums, target = unit[0] * sums[sampler->patch_count];
+    size_t low = 0, high = sampler->patch_count;
+    while (high - low > 1) {
+        const size_t middle = (low + high) / 2;
+        *(target >= sums[middle] ? &low : &high) = middle;
+    }
+    const PdecPatch *patch = &sampler->patches[low];
+    const size_t dimension = sampler->piece->dimension, time = sampler->shape->time;
+    unit[0] = (target - sums[low]) / (sums[low + 1] - sums[low]);
+    double point[PDEC_MAX_COORDINATES];
+    for (size_t i = 0; i < sampler->shape->axis_count; i++)
+        point[i] = patch->low[i];
+    for (size_t i = 0; i < dimension; i++) {
+        const size_t axis = patch->axes[dimension - 1 - i];
+        const double from =
+            axis == time && sampler->window.begin > patch->low[axis] ? sampler->window.begin : patch->low[axis];
+        const double to =
+            axis == time && sampler->window.end < patch->high[axis] ? sampler->window.end : patch->high[axis];
+        point[axis] = from + unit[i] * (to - from);
+    }
+    sampler->proposals++;
+    const double density = pdec_patch_lift(sampler->piece, patch, sampler->probe, point);
+    if (density > 0 &&
+        (time == PDEC_NONE || (point[time] >= sampler->window.begin && point[time] <= sampler->window.end)))
+        pdec_points_add(points, density / patch->density, point);
+}
+
+/* A line's points are equally spaced, from a random start. */
+static void draw_spaced(Sampler *sampler, size_t count, uint64_t key, PdecPoints *points) {
+    const size_t first = points->count;
+    const double shift = pdec_uniform(key, 0);
+    for (size_t i = 0; i < count; i++)
+        propose(sampler, (double[]){((double)i + shift) / (double)count}, points);
+    pdec_shape_filter(sampler->shape, sampler->piece, sampler->probe, points, first);
+    /* On a plain interval each point stands for what is nearest to it, which makes the rule one of second order. */
+    if (sampler->patch_count == 1 && count > 1 && points->count == first + count) {
+        *pdec_points_row(points, first) *= 0.5 + shift;
+        *pdec_points_row(points, points->count - 1) *= 1.5 - shift;
+    }
+}
+
+/* Adds points until there are `goal` in all, or until `limit` have been proposed. */
+static void draw_sequence(Sampler *sampler, size_t goal, size_t limit, uint64_t key, PdecPoints *points) {
+    PdecHalton *halton = pdec_halton_create(sampler->piece->dimension, key);
+    const size_t start = points->count;
+    while (points->count < goal && sampler->proposals < pdec_min(limit, PATIENCE * (points->count - start + 1))) {
+        const size_t first = points->count;
+        for (size_t i = pdec_min(CHUNK, pdec_round_up(goal - first, PDEC_MAX_LANES)); i > 0; i--) {
+            double unit[PDEC_MAX_COORDINATES];
+            pdec_halton_next(halton, unit);
+            propose(sampler, unit, points);
+        }
+        pdec_shape_filter(sampler->shape, sampler->piece, sampler->probe, points, first);
+    }
+    pdec_halton_destroy(halton);
+}
+
+double pdec_piece_estimate(const PdecShape *shape, const PdecPiece *piece, PdecProbe *probe) {
+    Sampler sampler = start_sampler(shape, piece, probe, (PdecWindow){-INFINITY, INFINITY});
+    PdecPoints points = {.axis_count = shape->axis_count};
+    draw_sequence(&sampler, ESTIMATE_POINTS, PATIENCE / 4, 0, &points);
+    const double measure =
+        pdec_points_total(&points, 0) * sampler.sums[sampler.patch_count] / (double)sampler.proposals;
+    free(points.rows);
+    free(sampler.sums);
+    return measure;
+}
+
+static void draw_piece(Sampler *sampler, size_t count, uint64_t key, double weight, PdecPoints *points) {
+    const size_t first = points->count, goal = first + count;
+    if (sampler->piece->dimension == 1)
+        draw_spaced(sampler, count, key, points);
+    if (points->count < goal)
+        draw_sequence(sampler, goal, SIZE_MAX, key, points);
+    points->count = pdec_min(points->count, goal);
+    pdec_points_weigh(points, first, weight);
+}
+
+PdecPoints pdec_shape_sample(const PdecShape *shape, size_t count, uint64_t key, PdecWindow window) {
+    PdecPoints points = {.axis_count = shape->axis_count, .capacity = count + CHUNK};
+    points.rows = pdec_reallocate(NULL, points.capacity, (1 + 2 * shape->axis_count) * sizeof(double));
+    double *measures = PDEC_NEW(double, shape->piece_count), total = 0, shares = 0;
+    for (size_t i = 0; i < shape->piece_count; i++) {
+        measures[i] = measure_within(shape, &shape->pieces[i], window);
+        total += measures[i];
+    }
+    const double least = floor_share * total / (double)shape->piece_count;
+    for (size_t i = 0; i < shape->piece_count; i++)
+        shares += measures[i] > 0 ? fmax(measures[i], least) : 0;
+    PdecProbe *probe = pdec_region_probe(&shape->region);
+    const double shift = pdec_uniform(key, shape->piece_count);
+    double passed = 0;
+    for (size_t i = 0; i < shape->piece_count; i++) {
+        if (!(measures[i] > 0))
+            continue;
+        /* Counts are rounded at random. A piece that expects less than a point makes up for it in weight. */
+        const double share = fmax(measures[i], least), expected = (double)count * share / shares;
+        passed += share;
+        const size_t until = pdec_min((size_t)((double)count * (passed / shares) + shift), count);
+        if (until <= points.count)
+            continue;
+        Sampler sampler = start_sampler(shape, &shape->pieces[i], probe, window);
+        draw_piece(&sampler, until - points.count, pdec_key(key, i), measures[i] / fmin(expected, 1), &points);
+        free(sampler.sums);
+    }
+    pdec_points_weigh(&points, 0, 1);
+    pdec_probe_destroy(probe);
+    free(measures);
+    return points;
+}
