@@ -47,18 +47,26 @@ static void write_base64(FILE *stream, const unsigned char *bytes, size_t size) 
     }
 }
 
-static void write_value(FILE *stream, const json_t *value, const char *format) {
-    if (json_is_array(value))
+static void write_value(FILE *stream, json_t *value, const char *format) {
+    if (json_is_array(value)) {
         for (size_t i = 0; i < json_array_size(value); i++) {
             fputs(i ? ", " : "", stream);
             write_value(stream, json_array_get(value, i), format);
         }
-    else if (json_is_number(value))
+    } else if (json_is_object(value)) {
+        for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+            fputs(at == json_object_iter(value) ? "" : ", ", stream);
+            write_text(stream, json_object_iter_key(at));
+            fputs("&nbsp;=&nbsp;", stream);
+            write_value(stream, json_object_iter_value(at), format);
+        }
+    } else if (json_is_number(value)) {
         fprintf(stream, format, json_number_value(value));
-    else if (json_is_boolean(value))
+    } else if (json_is_boolean(value)) {
         fputs(json_is_true(value) ? "yes" : "<b class=\"fails\">no</b>", stream);
-    else
+    } else {
         write_text(stream, json_is_string(value) ? json_string_value(value) : "\u2013");
+    }
 }
 
 typedef struct {
@@ -66,16 +74,26 @@ typedef struct {
     const char *format; /* of a number */
 } Column;
 
-/* A table of an array of objects. The columns end with one that has no key. */
+static bool any_has(const json_t *records, const char *key) {
+    for (size_t r = 0; r < json_array_size(records); r++)
+        if (json_object_get(json_array_get(records, r), key))
+            return true;
+    return false;
+}
+
+/* A table of an array of objects, without its empty columns. The columns end with one that has no key. */
 static void write_records(FILE *stream, const json_t *records, const Column *columns) {
     if (json_array_size(records) == 0)
         return;
     fputs("<table><tr>", stream);
     for (const Column *column = columns; column->key; column++)
-        write_element(stream, "th", column->heading);
+        if (any_has(records, column->key))
+            write_element(stream, "th", column->heading);
     for (size_t r = 0; r < json_array_size(records); r++) {
         fputs("\n<tr>", stream);
         for (const Column *column = columns; column->key; column++) {
+            if (!any_has(records, column->key))
+                continue;
             fputs("<td>", stream);
             write_value(stream, json_object_get(json_array_get(records, r), column->key), column->format);
         }
@@ -112,13 +130,10 @@ static void write_verdict(FILE *stream, const json_t *summary) {
 }
 
 static void write_tables(FILE *stream, const json_t *summary) {
-    static const Column terms[] = {{"name", "Term", "%g"},
-                                   {"kind", "Kind", "%g"},
-                                   {"rms", "rms", "%.1e"},
-                                   {"max", "Largest", "%.1e"},
-                                   {"relative", "Relative", "%.1e"},
-                                   {"holds", "Holds", "%g"},
-                                   {0}};
+    static const Column terms[] = {
+        {"name", "Term", "%g"},        {"kind", "Kind", "%g"},           {"rms", "rms", "%.1e"},
+        {"max", "Largest", "%.1e"},    {"relative", "Relative", "%.1e"}, {"holds", "Holds", "%g"},
+        {"worst", "Worst at", "%.3g"}, {"value", "Value", "%.7g"},       {0}};
     static const Column references[] = {{"name", "Reference", "%g"},
                                         {"relative_l2", "Relative L2", "%.1e"},
                                         {"max_error", "Largest error", "%.1e"},

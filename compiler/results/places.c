@@ -37,10 +37,12 @@ static void add_points(Album *album, const Plane *planes, const PdecBatch *batch
 static bool fill(Album *album, const PdecInstance *instance, PdecDiagnostics *diagnostics) {
     const PdecProgram *program = instance->program;
     Plane planes[MOST_VIEWS];
-    for (size_t p = 0, count = choose_planes(program, planes); p < count; p++)
-        album_add(album, plane_figure(program, planes[p], "Places of the terms"));
-    if (planes[0].count == 1)
-        album->figures[0].y.label = "term";
+    for (size_t p = 0, count = choose_planes(program, planes); p < count; p++) {
+        Figure figure = plane_figure(program, planes[p], "Places of the terms");
+        if (planes[p].count == 1)
+            figure.y.label = "term";
+        album_add(album, figure);
+    }
     for (size_t t = 0; t < program->term_count; t++) {
         const PdecTerm *term = &program->terms[t];
         if (term->kind == PDEC_REFERENCE)

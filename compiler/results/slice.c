@@ -61,7 +61,7 @@ Slice slice_take(const Album *album, const PdecProbe *probe, const PdecGrid *at)
     const size_t afforded = probe_afford(probe, album->detail * album->detail);
     const size_t side =
         slice.plane.count == 2 ? (size_t)sqrt((double)afforded) : pdec_min(afforded, CURVE_PER_DETAIL * album->detail);
-    for (size_t p = 0; p < slice.plane.count; p++) {
+    for (size_t p = 0; p < pdec_min(slice.plane.count, PDEC_LENGTH(slice.axes)); p++) {
         slice.axes[p] = (PdecAxis){side | 1, at->axes[slice.plane.axes[p]].low, at->axes[slice.plane.axes[p]].high};
         slice.count *= slice.axes[p].count;
     }
