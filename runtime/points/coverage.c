@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "points/externals.h"
-#include "points/shape.h"
+#include "points/locus.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,12 +15,12 @@ static PdecPoints survey(const PdecInstance *instance, PdecRegion region) {
     bool uses[PDEC_MAX_COORDINATES];
     for (size_t i = 0; i < PDEC_MAX_COORDINATES; i++)
         uses[i] = true;
-    PdecShape *shape =
-        pdec_shape_create(instance, &(PdecPlace){.region = region, .where = PDEC_NONE, .uses = uses}, NULL);
-    const PdecPoints points = shape->dimension
-                                  ? pdec_shape_sample(shape, SURVEY_POINTS, 0, (PdecWindow){-INFINITY, INFINITY})
-                                  : pdec_shape_quadrature(shape, 0);
-    pdec_shape_destroy(shape);
+    PdecLocus *locus =
+        pdec_locus_create(instance, &(PdecPlace){.region = region, .where = PDEC_NONE, .uses = uses}, NULL);
+    const PdecPoints points = locus->dimension
+                                  ? pdec_locus_sample(locus, SURVEY_POINTS, 0, (PdecWindow){-INFINITY, INFINITY})
+                                  : pdec_locus_quadrature(locus, 0);
+    pdec_locus_destroy(locus);
     return points;
 }
 

@@ -29,10 +29,10 @@ typedef struct {
 } Box;
 
 typedef struct {
-    const PdecShape *shape;
+    const PdecLocus *locus;
     const PdecProgram *program;
     PdecPiece *piece;
-    PdecProbe *probe;
+    PdecGauge *gauge;
     PdecArena *arena;
     Box *queue;
     size_t count;
@@ -59,37 +59,37 @@ static bool is_curved(const PdecPiece *piece, size_t level) {
 }
 
 static double relative_width(const Divider *divider, const Box *box, size_t axis) {
-    return (box->high[axis] - box->low[axis]) / divider->probe->ranges[axis].size;
+    return (box->high[axis] - box->low[axis]) / divider->gauge->ranges[axis].size;
 }
 
 static void load_centre(const Divider *divider, const Box *box, double *centre) {
-    for (size_t i = 0; i < divider->shape->axis_count; i++)
+    for (size_t i = 0; i < divider->locus->axis_count; i++)
         centre[i] = (box->low[i] + box->high[i]) / 2;
-    pdec_probe_load(divider->probe, 0, centre);
+    pdec_gauge_load(divider->gauge, 0, centre);
 }
 
 static uint8_t plane_signs(const Divider *divider, const Box *box, size_t level, Findings *findings) {
     const size_t axis = divider->program->levels[level].axis;
-    const double position = pdec_scalar(divider->probe->instance, divider->program->levels[level].position);
-    const double slack = divider->probe->ranges[axis].slack;
+    const double position = pdec_scalar(divider->gauge->instance, divider->program->levels[level].position);
+    const double slack = divider->gauge->ranges[axis].slack;
     if (position > box->low[axis] + slack && position < box->high[axis] - slack) {
         findings->plane = level;
         return PDEC_ANY_SIGN;
     }
     double centre[PDEC_MAX_COORDINATES];
     load_centre(divider, box, centre);
-    pdec_probe_evaluate(divider->probe, level, 1);
+    pdec_gauge_evaluate(divider->gauge, level, 1);
     /* A curved piece, such as a polygon's edge, may lie in the very face of the box. */
     const bool touches =
         divider->piece->curved_count && position >= box->low[axis] - slack && position <= box->high[axis] + slack;
-    return pdec_probe_sign(divider->probe, level, 0) | (touches ? PDEC_ZERO : 0);
+    return pdec_gauge_sign(divider->gauge, level, 0) | (touches ? PDEC_ZERO : 0);
 }
 
 /* Whether the gradient in the lane points another way than `reference`, once each axis is stretched by its scale. */
-static bool deviates(const PdecProbe *probe, size_t level, size_t lane, const double *reference, const double *scales) {
+static bool deviates(const PdecGauge *gauge, size_t level, size_t lane, const double *reference, const double *scales) {
     double product = 0, square = 0, reference_square = 0;
-    for (size_t i = 0; i < probe->axis_count; i++) {
-        const double slope = pdec_probe_slope(probe, level, i, lane) * scales[i], other = reference[i] * scales[i];
+    for (size_t i = 0; i < gauge->axis_count; i++) {
+        const double slope = pdec_gauge_slope(gauge, level, i, lane) * scales[i], other = reference[i] * scales[i];
         product += slope * other;
         square += slope * slope;
         reference_square += other * other;
@@ -106,58 +106,58 @@ typedef struct {
     bool turns, turns_in_space;
 } View;
 
-static void view_lanes(const PdecProbe *probe, size_t level, size_t lanes, View *view) {
+static void view_lanes(const PdecGauge *gauge, size_t level, size_t lanes, View *view) {
     for (size_t lane = 0; lane < lanes; lane++) {
-        view->signs |= pdec_probe_sign(probe, level, lane);
-        view->turns = view->turns || deviates(probe, level, lane, view->slopes, view->widths);
-        view->turns_in_space = view->turns_in_space || deviates(probe, level, lane, view->slopes, view->in_space);
-        for (size_t i = 0; i < probe->axis_count; i++)
-            view->steepest[i] = fmax(view->steepest[i], fabs(pdec_probe_slope(probe, level, i, lane)));
+        view->signs |= pdec_gauge_sign(gauge, level, lane);
+        view->turns = view->turns || deviates(gauge, level, lane, view->slopes, view->widths);
+        view->turns_in_space = view->turns_in_space || deviates(gauge, level, lane, view->slopes, view->in_space);
+        for (size_t i = 0; i < gauge->axis_count; i++)
+            view->steepest[i] = fmax(view->steepest[i], fabs(pdec_gauge_slope(gauge, level, i, lane)));
     }
 }
 
 static void view_level(const Divider *divider, const Box *box, size_t level, View *view) {
-    PdecProbe *probe = divider->probe;
+    PdecGauge *gauge = divider->gauge;
     double point[PDEC_MAX_COORDINATES], widest = 0;
     size_t spanned[PDEC_MAX_RESOLVED], count = 0;
     load_centre(divider, box, point);
-    pdec_probe_evaluate(probe, level, 1);
-    view->value = pdec_probe_value(probe, level, 0);
-    view->signs = pdec_probe_sign(probe, level, 0);
+    pdec_gauge_evaluate(gauge, level, 1);
+    view->value = pdec_gauge_value(gauge, level, 0);
+    view->signs = pdec_gauge_sign(gauge, level, 0);
     view->turns = view->turns_in_space = false;
-    for (size_t i = 0; i < probe->axis_count; i++)
+    for (size_t i = 0; i < gauge->axis_count; i++)
         if (divider->program->levels[level].reads[i] && box->high[i] > box->low[i]) {
             spanned[count++] = i;
             widest = fmax(widest, relative_width(divider, box, i));
         }
-    for (size_t i = 0; i < probe->axis_count; i++) {
-        view->slopes[i] = pdec_probe_slope(probe, level, i, 0);
+    for (size_t i = 0; i < gauge->axis_count; i++) {
+        view->slopes[i] = pdec_gauge_slope(gauge, level, i, 0);
         view->steepest[i] = fabs(view->slopes[i]);
         /* A fixed axis counts too, or a surface that touches a face would seem to turn there at every scale. */
-        view->widths[i] = box->high[i] > box->low[i] ? box->high[i] - box->low[i] : widest * probe->ranges[i].size;
-        view->in_space[i] = probe->ranges[i].is_space;
+        view->widths[i] = box->high[i] > box->low[i] ? box->high[i] - box->low[i] : widest * gauge->ranges[i].size;
+        view->in_space[i] = gauge->ranges[i].is_space;
     }
     for (size_t corner = 0; corner < (size_t)1 << count; corner++) {
         for (size_t i = 0; i < count; i++)
             point[spanned[i]] = (corner >> i & 1 ? box->high : box->low)[spanned[i]];
-        pdec_probe_load(probe, corner, point);
+        pdec_gauge_load(gauge, corner, point);
     }
-    pdec_probe_evaluate(probe, level, (size_t)1 << count);
-    view_lanes(probe, level, (size_t)1 << count, view);
+    pdec_gauge_evaluate(gauge, level, (size_t)1 << count);
+    view_lanes(gauge, level, (size_t)1 << count, view);
 }
 
 static uint8_t curved_signs(const Divider *divider, const Box *box, size_t level, Findings *findings) {
     const bool *reads = divider->program->levels[level].reads;
-    const bool is_own = is_curved(divider->piece, level), matters = is_own || divider->shape->is_cut[level];
+    const bool is_own = is_curved(divider->piece, level), matters = is_own || divider->locus->is_cut[level];
     bool is_coarse = false;
-    for (size_t i = 0; i < divider->shape->axis_count; i++)
+    for (size_t i = 0; i < divider->locus->axis_count; i++)
         is_coarse |= reads[i] && relative_width(divider, box, i) > divider->coarsest;
     uint8_t signs = PDEC_ANY_SIGN | PDEC_UNDEFINED;
     if (!is_coarse) {
         View view;
         view_level(divider, box, level, &view);
         double reach = 0; /* of the level's values from the centre, with a margin for what the corners miss */
-        for (size_t i = 0; i < divider->shape->axis_count; i++)
+        for (size_t i = 0; i < divider->locus->axis_count; i++)
             reach += box->high[i] > box->low[i] ? 0.625 * view.steepest[i] * view.widths[i] : 0;
         const bool has_one_sign = !(view.signs & (view.signs - 1));
         if (has_one_sign && (view.signs == PDEC_ZERO ? !is_own : !(fabs(view.value) <= reach)))
@@ -169,7 +169,7 @@ static uint8_t curved_signs(const Divider *divider, const Box *box, size_t level
     if (matters) {
         findings->is_coarse |= is_coarse;
         findings->cuts[findings->cut_count++] = level;
-        for (size_t i = 0; i < divider->shape->axis_count; i++)
+        for (size_t i = 0; i < divider->locus->axis_count; i++)
             findings->is_read[i] |= reads[i];
     }
     return signs;
@@ -177,7 +177,7 @@ static uint8_t curved_signs(const Divider *divider, const Box *box, size_t level
 
 /* Settles what signs it can. Returns false where the box holds nothing of the piece. */
 static bool survey(const Divider *divider, const Box *box, Findings *findings) {
-    const PdecRegionTest *region = &divider->shape->region;
+    const PdecRegionTest *region = &divider->locus->region;
     const PdecPiece *piece = divider->piece;
     for (size_t i = 0; i < piece->curved_count; i++) {
         if (!(curved_signs(divider, box, piece->curved[i], findings) & PDEC_ZERO))
@@ -191,8 +191,8 @@ static bool survey(const Divider *divider, const Box *box, Findings *findings) {
             box->signs[level] = (divider->program->levels[level].axis == PDEC_NONE ? curved_signs : plane_signs)(
                 divider, box, level, findings);
     }
-    const uint8_t where = pdec_logic_truth(&region->where, divider->probe, box->signs);
-    const uint8_t domain = pdec_region_nearby(region, divider->probe, box->signs);
+    const uint8_t where = pdec_logic_truth(&region->where, divider->gauge, box->signs);
+    const uint8_t domain = pdec_region_nearby(region, divider->gauge, box->signs);
     if (where == PDEC_TRUE && domain == PDEC_TRUE)
         *findings = own;
     return where & domain & PDEC_TRUE;
@@ -203,8 +203,8 @@ static size_t choose_axis(const Divider *divider, Box *box, const Findings *find
     const bool by_length = findings->turns_in_space && !findings->is_coarse;
     size_t best = PDEC_NONE, count = 0;
     double widest = 0;
-    for (size_t i = 0; i < divider->shape->axis_count; i++) {
-        const PdecRange *range = &divider->probe->ranges[i];
+    for (size_t i = 0; i < divider->locus->axis_count; i++) {
+        const PdecRange *range = &divider->gauge->ranges[i];
         const double width = box->high[i] - box->low[i];
         if (!findings->is_read[i] || width <= 16 * range->slack)
             continue;
@@ -222,7 +222,7 @@ static size_t choose_axis(const Divider *divider, Box *box, const Findings *find
 }
 
 static void split(Divider *divider, Box box, size_t axis, double position) {
-    const size_t axes = divider->shape->axis_count;
+    const size_t axes = divider->locus->axis_count;
     box.depth++;
     Box upper = box;
     upper.low = pdec_arena_copy(divider->arena, box.low, axes, sizeof(double));
@@ -234,26 +234,26 @@ static void split(Divider *divider, Box box, size_t axis, double position) {
 }
 
 static void add_patch(const Divider *divider, const Box *box, const Findings *findings) {
-    PdecArena *arena = divider->shape->arena;
-    const size_t axes = divider->shape->axis_count;
+    PdecArena *arena = divider->locus->arena;
+    const size_t axes = divider->locus->axis_count;
     PdecPatch patch = {.low = pdec_arena_copy(arena, box->low, axes, sizeof(double)),
                        .high = pdec_arena_copy(arena, box->high, axes, sizeof(double)),
                        .cuts = pdec_arena_copy(arena, findings->cuts, findings->cut_count, sizeof(size_t)),
                        .cut_count = findings->cut_count};
-    pdec_patch_orient(divider->shape, divider->piece, &patch, divider->probe);
+    pdec_patch_orient(divider->locus, divider->piece, &patch, divider->gauge);
     PDEC_PUSH(arena, divider->piece->patches, divider->piece->patch_count, patch);
 }
 
 /* Starts with the whole box, and returns how many of its axes are read by curved levels. */
 static size_t start(Divider *divider) {
-    const PdecRegionTest *region = &divider->shape->region;
-    const size_t axes = divider->shape->axis_count;
+    const PdecRegionTest *region = &divider->locus->region;
+    const size_t axes = divider->locus->axis_count;
     const Box box = {PDEC_MAKE(divider->arena, double, axes), PDEC_MAKE(divider->arena, double, axes),
                      PDEC_MAKE(divider->arena, uint8_t, divider->program->level_count), 0, 0};
     memset(box.signs, PDEC_ANY_SIGN, divider->program->level_count);
     size_t read_count = 0;
     for (size_t i = 0; i < axes; i++) {
-        const PdecRange *range = &divider->probe->ranges[i];
+        const PdecRange *range = &divider->gauge->ranges[i];
         const double fixed = divider->piece->fixed[i];
         box.low[i] = isnan(fixed) ? range->low : fixed;
         box.high[i] = isnan(fixed) ? range->high : fixed;
@@ -269,18 +269,18 @@ static size_t start(Divider *divider) {
     return read_count;
 }
 
-bool pdec_piece_divide(const PdecShape *shape, PdecPiece *piece, PdecProbe *probe, size_t depth) {
-    Divider divider = {.shape = shape,
-                       .program = probe->instance->program,
+bool pdec_piece_divide(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge, size_t depth) {
+    Divider divider = {.locus = locus,
+                       .program = gauge->instance->program,
                        .piece = piece,
-                       .probe = probe,
+                       .gauge = gauge,
                        .arena = pdec_arena_create()};
-    const size_t read_count = start(&divider), budget = MAX_BOXES + BOXES_PER_LEVEL * shape->region.level_count;
+    const size_t read_count = start(&divider), budget = MAX_BOXES + BOXES_PER_LEVEL * locus->region.level_count;
     piece->is_rough = read_count > PDEC_MAX_RESOLVED;
     piece->patches = NULL;
     piece->patch_count = 0;
     divider.coarsest = piece->is_rough ? 0 : read_count == 1 ? 0.02 : read_count == 2 ? 0.16 : 0.3;
-    size_t *cuts = PDEC_MAKE(divider.arena, size_t, shape->region.level_count);
+    size_t *cuts = PDEC_MAKE(divider.arena, size_t, locus->region.level_count);
     for (size_t i = 0; i < divider.count; i++) {
         Box box = divider.queue[i];
         Findings findings = {.cuts = cuts, .plane = PDEC_NONE};
@@ -288,7 +288,7 @@ bool pdec_piece_divide(const PdecShape *shape, PdecPiece *piece, PdecProbe *prob
             continue;
         if (findings.plane != PDEC_NONE && divider.count < MAX_PLANE_BOXES) {
             const PdecLevel *plane = &divider.program->levels[findings.plane];
-            split(&divider, box, plane->axis, pdec_scalar(probe->instance, plane->position));
+            split(&divider, box, plane->axis, pdec_scalar(gauge->instance, plane->position));
             continue;
         }
         const bool may_split = !piece->is_rough && divider.count < budget;

@@ -16,9 +16,9 @@ enum {
 static const double fair_yield = 0.125;
 
 typedef struct {
-    PdecShape *shape;
+    PdecLocus *locus;
     PdecPiece *piece;
-    PdecProbe *probe;
+    PdecGauge *gauge;
     PdecOrder order;
     PdecPoints nodes;
     PdecPatch *kept;
@@ -27,11 +27,11 @@ typedef struct {
 } Measurer;
 
 static void add_isolated(Measurer *measurer, const double *row) {
-    PdecPoints *isolated = &measurer->shape->isolated;
+    PdecPoints *isolated = &measurer->locus->isolated;
     for (size_t k = 0; k < isolated->count; k++) {
         bool is_same = true;
         for (size_t i = 0; i < isolated->axis_count; i++)
-            is_same &= fabs(pdec_points_row(isolated, k)[1 + i] - row[1 + i]) <= 2 * measurer->probe->ranges[i].slack;
+            is_same &= fabs(pdec_points_row(isolated, k)[1 + i] - row[1 + i]) <= 2 * measurer->gauge->ranges[i].slack;
         if (is_same)
             return;
     }
@@ -41,7 +41,7 @@ static void add_isolated(Measurer *measurer, const double *row) {
 
 /* The measure per volume of the base at a point of the patch. */
 static double density_at(const Measurer *measurer, const PdecPatch *patch, size_t node) {
-    return pdec_patch_lift(measurer->piece, patch, measurer->probe, pdec_points_row(&measurer->nodes, node) + 1);
+    return pdec_patch_lift(measurer->piece, patch, measurer->gauge, pdec_points_row(&measurer->nodes, node) + 1);
 }
 
 /* Returns whether anything of the piece's surface, its own or not, lies over the base. */
@@ -49,9 +49,9 @@ static bool measure_patch(Measurer *measurer, PdecPatch patch, bool is_full) {
     PdecPiece *piece = measurer->piece;
     PdecPoints *nodes = &measurer->nodes;
     nodes->count = 0;
-    pdec_patch_nodes(piece, &patch, measurer->probe, measurer->order, nodes);
+    pdec_patch_nodes(piece, &patch, measurer->gauge, measurer->order, nodes);
     const bool has_nodes = nodes->count;
-    pdec_shape_filter(measurer->shape, piece, measurer->probe, nodes, 0);
+    pdec_locus_filter(measurer->locus, piece, measurer->gauge, nodes, 0);
     if (!piece->dimension && nodes->count) {
         add_isolated(measurer, nodes->rows);
     } else if (nodes->count) {
@@ -60,7 +60,7 @@ static bool measure_patch(Measurer *measurer, PdecPatch patch, bool is_full) {
         patch.density = is_full ? patch.measure / volume : density_at(measurer, &patch, nodes->count / 2);
         piece->measure += patch.measure;
         measurer->proposed += patch.density * volume;
-        PDEC_PUSH(measurer->shape->arena, measurer->kept, measurer->kept_count, patch);
+        PDEC_PUSH(measurer->locus->arena, measurer->kept, measurer->kept_count, patch);
     }
     return has_nodes;
 }
@@ -75,15 +75,15 @@ static void measure_roots(Measurer *measurer, PdecPatch patch, bool is_full) {
 /* Where levels read one axis of the base alone, the patch is cut to the stretches that the piece covers. Nothing is
  * then rejected, so stratified points stay evenly spaced. */
 static void measure_stretches(Measurer *measurer, const PdecPatch *patch) {
-    const size_t axis = patch->axes[patch->passive_count], axes = measurer->shape->axis_count;
+    const size_t axis = patch->axes[patch->passive_count], axes = measurer->locus->axis_count;
     const size_t parts = measurer->piece->curved_count ? CURVE_PARTS : 1;
     const PdecBreaks breaks =
-        pdec_patch_breaks(measurer->piece, patch, measurer->probe, patch->passive_count, patch->low);
+        pdec_patch_breaks(measurer->piece, patch, measurer->gauge, patch->passive_count, patch->low);
     for (size_t i = 0; i < (breaks.count - 1) * parts; i++) {
         const double start = breaks.ends[i / parts], width = (breaks.ends[i / parts + 1] - start) / (double)parts;
         PdecPatch part = *patch;
-        part.low = pdec_arena_copy(measurer->shape->arena, patch->low, axes, sizeof(double));
-        part.high = pdec_arena_copy(measurer->shape->arena, patch->high, axes, sizeof(double));
+        part.low = pdec_arena_copy(measurer->locus->arena, patch->low, axes, sizeof(double));
+        part.high = pdec_arena_copy(measurer->locus->arena, patch->high, axes, sizeof(double));
         part.low[axis] = start + width * (double)(i % parts);
         part.high[axis] = part.low[axis] + width;
         part.cut_count = 0;
@@ -108,19 +108,19 @@ static void measure_patches(Measurer *measurer) {
 }
 
 /* One low-discrepancy set over the hull is more even than one that is dealt out among patches. */
-static void find_hull(const PdecShape *shape, PdecPiece *piece, PdecProbe *probe) {
-    PdecPatch hull = {.low = pdec_arena_copy(shape->arena, piece->patches->low, shape->axis_count, sizeof(double)),
-                      .high = pdec_arena_copy(shape->arena, piece->patches->high, shape->axis_count, sizeof(double)),
+static void find_hull(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge) {
+    PdecPatch hull = {.low = pdec_arena_copy(locus->arena, piece->patches->low, locus->axis_count, sizeof(double)),
+                      .high = pdec_arena_copy(locus->arena, piece->patches->high, locus->axis_count, sizeof(double)),
                       .measure = piece->measure,
                       .density = 1};
     for (size_t k = 1; k < piece->patch_count; k++)
-        for (size_t i = 0; i < shape->axis_count; i++) {
+        for (size_t i = 0; i < locus->axis_count; i++) {
             hull.low[i] = fmin(hull.low[i], piece->patches[k].low[i]);
             hull.high[i] = fmax(hull.high[i], piece->patches[k].high[i]);
         }
-    pdec_patch_orient(shape, piece, &hull, probe);
+    pdec_patch_orient(locus, piece, &hull, gauge);
     if (piece->measure >= fair_yield * pdec_patch_base_volume(piece, &hull))
-        piece->hull = pdec_arena_copy(shape->arena, &hull, 1, sizeof hull);
+        piece->hull = pdec_arena_copy(locus->arena, &hull, 1, sizeof hull);
 }
 
 /* A patch for each axis that the surface's level reads, as the height, and for each root along it. */
@@ -128,12 +128,12 @@ static void add_rough_surface(Measurer *measurer, PdecPatch patch) {
     const size_t last = measurer->piece->dimension;
     const uint8_t *axes = patch.axes;
     for (size_t i = 2 * patch.passive_count; i < 2 * (last + 1); i++) {
-        patch.axes = pdec_arena_copy(measurer->shape->arena, axes, last + 1, 1);
+        patch.axes = pdec_arena_copy(measurer->locus->arena, axes, last + 1, 1);
         patch.axes[last] = axes[i / 2];
         patch.axes[i / 2] = axes[last];
         patch.root = i % 2;
         patch.measure = pdec_patch_base_volume(measurer->piece, &patch);
-        PDEC_PUSH(measurer->shape->arena, measurer->kept, measurer->kept_count, patch);
+        PDEC_PUSH(measurer->locus->arena, measurer->kept, measurer->kept_count, patch);
     }
 }
 
@@ -149,14 +149,14 @@ static void measure_rough(Measurer *measurer) {
         piece->patches = measurer->kept;
         piece->patch_count = measurer->kept_count;
     }
-    piece->measure = piece->patch_count ? pdec_piece_estimate(measurer->shape, piece, measurer->probe) : 0;
+    piece->measure = piece->patch_count ? pdec_piece_estimate(measurer->locus, piece, measurer->gauge) : 0;
 }
 
-void pdec_piece_measure(PdecShape *shape, PdecPiece *piece, PdecProbe *probe) {
-    Measurer measurer = {.shape = shape, .piece = piece, .probe = probe, .nodes = {.axis_count = shape->axis_count}};
+void pdec_piece_measure(PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge) {
+    Measurer measurer = {.locus = locus, .piece = piece, .gauge = gauge, .nodes = {.axis_count = locus->axis_count}};
     measurer.order = (PdecOrder){pdec_rules_create(), 0, piece->dimension + piece->curved_count < 4 ? 6 : 4, true};
     for (size_t depth = 0; depth <= MAX_DEPTH; depth += DEPTH_STEP) {
-        const bool is_resolved = pdec_piece_divide(shape, piece, probe, depth);
+        const bool is_resolved = pdec_piece_divide(locus, piece, gauge, depth);
         if (piece->is_rough) {
             measure_rough(&measurer);
             break;
@@ -166,7 +166,7 @@ void pdec_piece_measure(PdecShape *shape, PdecPiece *piece, PdecProbe *probe) {
             break;
     }
     if (piece->dimension > 1 && !piece->curved_count && piece->patch_count > 1)
-        find_hull(shape, piece, probe);
+        find_hull(locus, piece, gauge);
     free(measurer.nodes.rows);
     pdec_rules_destroy(measurer.order.rules);
 }

@@ -1,27 +1,27 @@
-/* The work on single pieces and patches that lies behind shape.h. */
+/* The work on single pieces and patches that lies behind locus.h. */
 #ifndef PDEC_POINTS_PATCH_H
 #define PDEC_POINTS_PATCH_H
 
-#include "points/shape.h"
+#include "points/locus.h"
 
 /* Covers the piece with patches, not yet measured. Boxes that surfaces run through are halved at least `depth` times.
  * Returns false where it ran out of boxes. */
-bool pdec_piece_divide(const PdecShape *shape, PdecPiece *piece, PdecProbe *probe, size_t depth);
+bool pdec_piece_divide(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge, size_t depth);
 
-/* Finds the piece's patches and its measure. For isolated points it adds those to the shape's. */
-void pdec_piece_measure(PdecShape *shape, PdecPiece *piece, PdecProbe *probe);
+/* Finds the piece's patches and its measure. For isolated points it adds those to the locus's. */
+void pdec_piece_measure(PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge);
 
 /* The measure of a rough piece, from the share of its proposals that it keeps. */
-double pdec_piece_estimate(const PdecShape *shape, const PdecPiece *piece, PdecProbe *probe);
+double pdec_piece_estimate(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge);
 
 /* Sets the heights of a point whose base is given. Returns the measure per volume of the base there, or 0 where the
  * piece does not pass over it. */
-double pdec_patch_lift(const PdecPiece *piece, const PdecPatch *patch, PdecProbe *probe, double *point);
+double pdec_patch_lift(const PdecPiece *piece, const PdecPatch *patch, PdecGauge *gauge, double *point);
 
 double pdec_patch_base_volume(const PdecPiece *piece, const PdecPatch *patch);
 
 /* Orders the patch's axes by the slopes of its levels at its centre. */
-void pdec_patch_orient(const PdecShape *shape, const PdecPiece *piece, PdecPatch *patch, PdecProbe *probe);
+void pdec_patch_orient(const PdecLocus *locus, const PdecPiece *piece, PdecPatch *patch, PdecGauge *gauge);
 
 /* The stretches of one axis within which a patch's part of the piece changes smoothly. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 } PdecBreaks;
 
 /* Along the patch's axis number `depth`, with the axes before it set in `point`. The caller frees the ends. */
-PdecBreaks pdec_patch_breaks(const PdecPiece *piece, const PdecPatch *patch, PdecProbe *probe, size_t depth,
+PdecBreaks pdec_patch_breaks(const PdecPiece *piece, const PdecPatch *patch, PdecGauge *gauge, size_t depth,
                              const double *point);
 
 /* Gauss-Legendre rules, made as they are first needed. */
@@ -46,7 +46,7 @@ typedef struct {
 } PdecOrder;
 
 /* Adds the patch's nodes, not yet filtered. */
-void pdec_patch_nodes(const PdecPiece *piece, const PdecPatch *patch, PdecProbe *probe, PdecOrder order,
+void pdec_patch_nodes(const PdecPiece *piece, const PdecPatch *patch, PdecGauge *gauge, PdecOrder order,
                       PdecPoints *points);
 
 #endif

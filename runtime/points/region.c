@@ -41,47 +41,47 @@ void pdec_region_destroy(PdecRegionTest *region) {
     free(region->levels);
 }
 
-PdecProbe *pdec_region_probe(const PdecRegionTest *region) {
-    PdecProbe *probe = pdec_probe_create(region->instance);
-    memset(probe->signs, PDEC_ANY_SIGN, region->instance->program->level_count);
-    return probe;
+PdecGauge *pdec_region_gauge(const PdecRegionTest *region) {
+    PdecGauge *gauge = pdec_gauge_create(region->instance);
+    memset(gauge->signs, PDEC_ANY_SIGN, region->instance->program->level_count);
+    return gauge;
 }
 
-void pdec_region_evaluate(const PdecRegionTest *region, PdecProbe *probe, size_t lanes) {
+void pdec_region_evaluate(const PdecRegionTest *region, PdecGauge *gauge, size_t lanes) {
     for (size_t i = 0; i < region->level_count; i++)
-        pdec_probe_evaluate(probe, region->levels[i], lanes);
+        pdec_gauge_evaluate(gauge, region->levels[i], lanes);
 }
 
-void pdec_region_select(const PdecRegionTest *region, PdecProbe *probe, size_t lane) {
+void pdec_region_select(const PdecRegionTest *region, PdecGauge *gauge, size_t lane) {
     for (size_t i = 0; i < region->level_count; i++)
-        probe->signs[region->levels[i]] = pdec_probe_sign(probe, region->levels[i], lane);
+        gauge->signs[region->levels[i]] = pdec_gauge_sign(gauge, region->levels[i], lane);
 }
 
-uint8_t pdec_region_nearby(const PdecRegionTest *region, PdecProbe *probe, const uint8_t *signs) {
+uint8_t pdec_region_nearby(const PdecRegionTest *region, PdecGauge *gauge, const uint8_t *signs) {
     for (size_t i = 0; i < region->domain.level_count; i++) {
         const size_t level = region->domain.levels[i];
-        probe->sides[level] = signs[level] & PDEC_ZERO ? signs[level] | PDEC_ANY_SIGN : signs[level];
+        gauge->sides[level] = signs[level] & PDEC_ZERO ? signs[level] | PDEC_ANY_SIGN : signs[level];
     }
-    return pdec_logic_truth(&region->domain, probe, probe->sides);
+    return pdec_logic_truth(&region->domain, gauge, gauge->sides);
 }
 
 /* The level's unit gradient in space. False where it has none. */
-static bool find_direction(const PdecProbe *probe, size_t level, size_t lane, double *direction) {
+static bool find_direction(const PdecGauge *gauge, size_t level, size_t lane, double *direction) {
     double square = 0;
-    for (size_t i = 0; i < probe->axis_count; i++) {
-        direction[i] = probe->ranges[i].is_space ? pdec_probe_slope(probe, level, i, lane) : 0;
+    for (size_t i = 0; i < gauge->axis_count; i++) {
+        direction[i] = gauge->ranges[i].is_space ? pdec_gauge_slope(gauge, level, i, lane) : 0;
         square += direction[i] * direction[i];
     }
     const double length = sqrt(square);
-    for (size_t i = 0; i < probe->axis_count; i++)
+    for (size_t i = 0; i < gauge->axis_count; i++)
         direction[i] /= length;
     return length > 0 && isfinite(length);
 }
 
 /* 1 or -1 on the box's upper or lower face along the axis; else 0. */
-static double face_side(const PdecProbe *probe, size_t axis, size_t lane) {
-    const PdecRange *range = &probe->ranges[axis];
-    const double value = probe->columns[axis * PDEC_MAX_LANES + lane];
+static double face_side(const PdecGauge *gauge, size_t axis, size_t lane) {
+    const PdecRange *range = &gauge->ranges[axis];
+    const double value = gauge->columns[axis * PDEC_MAX_LANES + lane];
     if (!range->is_space || range->is_periodic)
         return 0;
     return (value >= range->high - range->slack) - (value <= range->low + range->slack);
@@ -89,50 +89,50 @@ static double face_side(const PdecProbe *probe, size_t axis, size_t lane) {
 
 /* The truths of the domain just off the point, `way` times the direction. Only surfaces that run along the one that is
  * crossed count as crossed too; at a corner the others may go either way. */
-static uint8_t truth_beside(const PdecRegionTest *region, PdecProbe *probe, size_t lane, const double *direction,
+static uint8_t truth_beside(const PdecRegionTest *region, PdecGauge *gauge, size_t lane, const double *direction,
                             double way) {
-    for (size_t i = 0; i < probe->axis_count; i++)
-        if (way * direction[i] * face_side(probe, i, lane) > parallel)
+    for (size_t i = 0; i < gauge->axis_count; i++)
+        if (way * direction[i] * face_side(gauge, i, lane) > parallel)
             return PDEC_FALSE;
     for (size_t i = 0; i < region->domain.level_count; i++) {
         const size_t level = region->domain.levels[i];
-        probe->sides[level] = probe->signs[level];
-        if (probe->signs[level] != PDEC_ZERO)
+        gauge->sides[level] = gauge->signs[level];
+        if (gauge->signs[level] != PDEC_ZERO)
             continue;
         double other[PDEC_MAX_COORDINATES], cosine = 0;
-        find_direction(probe, level, lane, other);
-        for (size_t j = 0; j < probe->axis_count; j++)
+        find_direction(gauge, level, lane, other);
+        for (size_t j = 0; j < gauge->axis_count; j++)
             cosine += way * direction[j] * other[j];
-        probe->sides[level] = cosine > parallel ? PDEC_POSITIVE : cosine < -parallel ? PDEC_NEGATIVE : PDEC_ANY_SIGN;
+        gauge->sides[level] = cosine > parallel ? PDEC_POSITIVE : cosine < -parallel ? PDEC_NEGATIVE : PDEC_ANY_SIGN;
     }
-    return pdec_logic_truth(&region->domain, probe, probe->sides);
+    return pdec_logic_truth(&region->domain, gauge, gauge->sides);
 }
 
 /* Whether the domain lies on one side alone. If so, turns the normal away from it. */
-static bool orient(const PdecRegionTest *region, PdecProbe *probe, size_t lane, double *normal) {
-    const uint8_t ahead = truth_beside(region, probe, lane, normal, 1);
-    const uint8_t behind = truth_beside(region, probe, lane, normal, -1);
+static bool orient(const PdecRegionTest *region, PdecGauge *gauge, size_t lane, double *normal) {
+    const uint8_t ahead = truth_beside(region, gauge, lane, normal, 1);
+    const uint8_t behind = truth_beside(region, gauge, lane, normal, -1);
     if (ahead == PDEC_TRUE || behind == PDEC_FALSE)
-        for (size_t i = 0; i < probe->axis_count; i++)
+        for (size_t i = 0; i < gauge->axis_count; i++)
             normal[i] = 0 - normal[i];
     return ahead != behind;
 }
 
-bool pdec_region_contains(const PdecRegionTest *region, PdecProbe *probe, size_t lane, double *normal) {
+bool pdec_region_contains(const PdecRegionTest *region, PdecGauge *gauge, size_t lane, double *normal) {
     if (!region->is_boundary)
-        return pdec_region_nearby(region, probe, probe->signs) & PDEC_TRUE;
+        return pdec_region_nearby(region, gauge, gauge->signs) & PDEC_TRUE;
     for (size_t i = 0; i < region->domain.level_count; i++) {
         const size_t level = region->domain.levels[i];
-        if (probe->signs[level] == PDEC_ZERO && find_direction(probe, level, lane, normal) &&
-            orient(region, probe, lane, normal))
+        if (gauge->signs[level] == PDEC_ZERO && find_direction(gauge, level, lane, normal) &&
+            orient(region, gauge, lane, normal))
             return true;
     }
-    for (size_t i = 0; i < probe->axis_count; i++) {
-        if (face_side(probe, i, lane) == 0)
+    for (size_t i = 0; i < gauge->axis_count; i++) {
+        if (face_side(gauge, i, lane) == 0)
             continue;
-        memset(normal, 0, probe->axis_count * sizeof *normal);
+        memset(normal, 0, gauge->axis_count * sizeof *normal);
         normal[i] = 1;
-        if (orient(region, probe, lane, normal))
+        if (orient(region, gauge, lane, normal))
             return true;
     }
     return false;

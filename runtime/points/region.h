@@ -2,7 +2,7 @@
 #ifndef PDEC_POINTS_REGION_H
 #define PDEC_POINTS_REGION_H
 
-#include "points/probe.h"
+#include "points/gauge.h"
 
 typedef struct {
     const PdecInstance *instance;
@@ -18,22 +18,22 @@ typedef struct {
 PdecRegionTest pdec_region_create(const PdecInstance *instance, bool is_boundary, size_t where, const bool *is_known);
 void pdec_region_destroy(PdecRegionTest *region);
 
-/* A probe whose signs suit the region. */
-PdecProbe *pdec_region_probe(const PdecRegionTest *region);
+/* A gauge whose signs suit the region. */
+PdecGauge *pdec_region_gauge(const PdecRegionTest *region);
 
-/* Evaluates the levels at the loaded points. Then, for one of them, sets the probe's signs for the tests below. */
-void pdec_region_evaluate(const PdecRegionTest *region, PdecProbe *probe, size_t lanes);
-void pdec_region_select(const PdecRegionTest *region, PdecProbe *probe, size_t lane);
+/* Evaluates the levels at the loaded points. Then, for one of them, sets the gauge's signs for the tests below. */
+void pdec_region_evaluate(const PdecRegionTest *region, PdecGauge *gauge, size_t lanes);
+void pdec_region_select(const PdecRegionTest *region, PdecGauge *gauge, size_t lane);
 
-static inline bool pdec_region_picks(const PdecRegionTest *region, PdecProbe *probe) {
-    return pdec_logic_truth(&region->where, probe, probe->signs) & PDEC_TRUE;
+static inline bool pdec_region_picks(const PdecRegionTest *region, PdecGauge *gauge) {
+    return pdec_logic_truth(&region->where, gauge, gauge->signs) & PDEC_TRUE;
 }
 
 /* The truths that the domain takes around a point or cell with these signs. */
-uint8_t pdec_region_nearby(const PdecRegionTest *region, PdecProbe *probe, const uint8_t *signs);
+uint8_t pdec_region_nearby(const PdecRegionTest *region, PdecGauge *gauge, const uint8_t *signs);
 
 /* Whether a point of the box is in the domain with its boundary, or on the boundary where that is the region. In that
  * case it writes the outward normal, a component for each coordinate. */
-bool pdec_region_contains(const PdecRegionTest *region, PdecProbe *probe, size_t lane, double *normal);
+bool pdec_region_contains(const PdecRegionTest *region, PdecGauge *gauge, size_t lane, double *normal);
 
 #endif

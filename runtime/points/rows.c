@@ -11,7 +11,7 @@ typedef struct {
     const PdecInstance *instance;
     const PdecPlace *place;
     PdecRegionTest region;
-    PdecProbe *probe;
+    PdecGauge *gauge;
     const char **names;
     size_t name_count;
     size_t *coordinates, *inputs; /* the column of each of the program's, or PDEC_NONE */
@@ -48,7 +48,7 @@ static void start_filter(Filter *filter, const PdecKernel *kernel) {
         is_known[i] = is_pinned || place->columns[i];
     }
     filter->region = pdec_region_create(filter->instance, place->region == PDEC_BOUNDARY, place->where, is_known);
-    filter->probe = pdec_region_probe(&filter->region);
+    filter->gauge = pdec_region_gauge(&filter->region);
     ask_for_inputs(filter, kernel->inputs, kernel->input_count);
     for (size_t i = 0; i < filter->region.level_count; i++) {
         const PdecLevel *level = &program->levels[filter->region.levels[i]];
@@ -62,22 +62,22 @@ static double *column(const Filter *filter, size_t index) {
 
 static void load_lanes(const Filter *filter, size_t slot, const double *values, size_t first, size_t lanes) {
     for (size_t lane = 0; lane < PDEC_MAX_LANES; lane++)
-        filter->probe->columns[slot * PDEC_MAX_LANES + lane] = values ? values[first + pdec_min(lane, lanes - 1)]
-                                                               : slot < filter->probe->axis_count
+        filter->gauge->columns[slot * PDEC_MAX_LANES + lane] = values ? values[first + pdec_min(lane, lanes - 1)]
+                                                               : slot < filter->gauge->axis_count
                                                                    ? filter->rows->rests[slot]
                                                                    : NAN;
 }
 
 static void evaluate_rows(const Filter *filter, size_t first, size_t lanes) {
-    const size_t axes = filter->probe->axis_count;
+    const size_t axes = filter->gauge->axis_count;
     for (size_t i = 0; i < axes; i++)
         load_lanes(filter, i, column(filter, filter->coordinates[i]), first, lanes);
-    pdec_probe_wrap(filter->probe);
+    pdec_gauge_wrap(filter->gauge);
     for (size_t i = 0; i < filter->region.level_count; i++) {
         const PdecLevel *level = &filter->instance->program->levels[filter->region.levels[i]];
         for (size_t j = 0; j < level->input_count; j++)
             load_lanes(filter, axes + j, column(filter, filter->inputs[level->inputs[j]]), first, lanes);
-        pdec_probe_evaluate(filter->probe, filter->region.levels[i], lanes);
+        pdec_gauge_evaluate(filter->gauge, filter->region.levels[i], lanes);
     }
 }
 
@@ -91,10 +91,10 @@ static bool has_gap(const Filter *filter, size_t row) {
 }
 
 static bool is_at_its_time(const Filter *filter, size_t lane) {
-    const PdecProbe *probe = filter->probe;
-    for (size_t i = 0; filter->place->region >= PDEC_FIRST_TIME && i < probe->axis_count; i++)
+    const PdecGauge *gauge = filter->gauge;
+    for (size_t i = 0; filter->place->region >= PDEC_FIRST_TIME && i < gauge->axis_count; i++)
         if (filter->instance->program->coordinates[i].role == PDEC_TIME)
-            return fabs(probe->columns[i * PDEC_MAX_LANES + lane] - filter->rows->rests[i]) <= probe->ranges[i].slack;
+            return fabs(gauge->columns[i * PDEC_MAX_LANES + lane] - filter->rows->rests[i]) <= gauge->ranges[i].slack;
     return true;
 }
 
@@ -105,25 +105,25 @@ static void sort_row(const Filter *filter, size_t row, size_t lane) {
         rows->missing_count++;
         return;
     }
-    pdec_region_select(&filter->region, filter->probe, lane);
-    if (!pdec_region_picks(&filter->region, filter->probe))
+    pdec_region_select(&filter->region, filter->gauge, lane);
+    if (!pdec_region_picks(&filter->region, filter->gauge))
         return;
     double normal[PDEC_MAX_COORDINATES];
-    if (!pdec_probe_in_box(filter->probe, lane) || !is_at_its_time(filter, lane) ||
-        !pdec_region_contains(&filter->region, filter->probe, lane, normal)) {
+    if (!pdec_gauge_in_box(filter->gauge, lane) || !is_at_its_time(filter, lane) ||
+        !pdec_region_contains(&filter->region, filter->gauge, lane, normal)) {
         rows->outside_count++;
         return;
     }
     for (size_t i = 0; i < filter->name_count; i++)
         column(filter, i)[rows->count] = column(filter, i)[row];
-    for (size_t i = 0; rows->normals && i < filter->probe->axis_count; i++)
+    for (size_t i = 0; rows->normals && i < filter->gauge->axis_count; i++)
         rows->normals[i * rows->table.stride + rows->count] = normal[i];
     rows->count++;
 }
 
 static void keep_rows(const Filter *filter, const PdecKernel *kernel) {
     PdecTableRows *rows = filter->rows;
-    const size_t axes = filter->probe->axis_count, total = rows->table.row_count;
+    const size_t axes = filter->gauge->axis_count, total = rows->table.row_count;
     if (filter->region.is_boundary)
         rows->normals = PDEC_NEW(double, axes * rows->table.stride);
     for (size_t first = 0; first < total; first += PDEC_MAX_LANES) {
@@ -179,7 +179,7 @@ PdecTableRows *pdec_rows_read(const PdecInstance *instance, const PdecPlace *pla
     Filter filter = {.instance = instance, .place = place, .rows = rows};
     start_filter(&filter, kernel);
     read_table(&filter, kernel, diagnostics);
-    pdec_probe_destroy(filter.probe);
+    pdec_gauge_destroy(filter.gauge);
     pdec_region_destroy(&filter.region);
     free((void *)filter.names);
     free(filter.coordinates);

@@ -1,4 +1,4 @@
-/* Draws a shape's points. Each piece has a low-discrepancy set of its own: the first coordinate picks a patch by its
+/* Draws a locus's points. Each piece has a low-discrepancy set of its own: the first coordinate picks a patch by its
  * share of the measure, what is left of it runs along that patch's steepest base axis, and the others take the rest. */
 #include "points/patch.h"
 
@@ -20,9 +20,9 @@ enum {
 static const double floor_share = 0.4;
 
 typedef struct {
-    const PdecShape *shape;
+    const PdecLocus *locus;
     const PdecPiece *piece;
-    PdecProbe *probe;
+    PdecGauge *gauge;
     PdecWindow window;
     const PdecPatch *patches;
     size_t patch_count;
@@ -31,33 +31,33 @@ typedef struct {
 } Sampler;
 
 /* The share of the patch's times that are in the window. */
-static double overlap(const PdecShape *shape, const PdecPatch *patch, PdecWindow window) {
-    if (shape->time == PDEC_NONE)
+static double overlap(const PdecLocus *locus, const PdecPatch *patch, PdecWindow window) {
+    if (locus->time == PDEC_NONE)
         return 1;
-    const double low = patch->low[shape->time], high = patch->high[shape->time];
+    const double low = patch->low[locus->time], high = patch->high[locus->time];
     const double length = fmin(high, window.end) - fmax(low, window.begin);
     return high > low ? fmax(length, 0) / (high - low) : length >= 0;
 }
 
-static double measure_within(const PdecShape *shape, const PdecPiece *piece, PdecWindow window) {
+static double measure_within(const PdecLocus *locus, const PdecPiece *piece, PdecWindow window) {
     double within = 0, all = 0;
     for (const PdecPatch *patch = piece->patches; patch < piece->patches + piece->patch_count; patch++) {
-        within += patch->measure * overlap(shape, patch, window);
+        within += patch->measure * overlap(locus, patch, window);
         all += patch->measure;
     }
     return piece->measure * within / all;
 }
 
-static Sampler start_sampler(const PdecShape *shape, const PdecPiece *piece, PdecProbe *probe, PdecWindow window) {
+static Sampler start_sampler(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge, PdecWindow window) {
     Sampler sampler = {
-        shape, piece, probe, window, piece->hull ? piece->hull : piece->patches, piece->hull ? 1 : piece->patch_count,
+        locus, piece, gauge, window, piece->hull ? piece->hull : piece->patches, piece->hull ? 1 : piece->patch_count,
         NULL,  0};
     sampler.sums = PDEC_NEW(double, sampler.patch_count + 1);
     for (size_t i = 0; i < sampler.patch_count; i++) {
         const PdecPatch *patch = &sampler.patches[i];
-        double share = overlap(shape, patch, window);
+        double share = overlap(locus, patch, window);
         for (size_t j = 0; j < piece->curved_count; j++)
-            if (patch->axes[piece->dimension + j] == shape->time)
+            if (patch->axes[piece->dimension + j] == locus->time)
                 share = share > 0; /* a height cannot be clipped, only rejected */
         sampler.sums[i + 1] = sampler.sums[i] + share * patch->density * pdec_patch_base_volume(piece, patch);
     }
@@ -72,10 +72,10 @@ static void propose(Sampler *sampler, double *unit, PdecPoints *points) {
         *(target >= sums[middle] ? &low : &high) = middle;
     }
     const PdecPatch *patch = &sampler->patches[low];
-    const size_t dimension = sampler->piece->dimension, time = sampler->shape->time;
+    const size_t dimension = sampler->piece->dimension, time = sampler->locus->time;
     unit[0] = (target - sums[low]) / (sums[low + 1] - sums[low]);
     double point[PDEC_MAX_COORDINATES];
-    for (size_t i = 0; i < sampler->shape->axis_count; i++)
+    for (size_t i = 0; i < sampler->locus->axis_count; i++)
         point[i] = patch->low[i];
     for (size_t i = 0; i < dimension; i++) {
         const size_t axis = patch->axes[dimension - 1 - i];
@@ -86,7 +86,7 @@ static void propose(Sampler *sampler, double *unit, PdecPoints *points) {
         point[axis] = from + unit[i] * (to - from);
     }
     sampler->proposals++;
-    const double density = pdec_patch_lift(sampler->piece, patch, sampler->probe, point);
+    const double density = pdec_patch_lift(sampler->piece, patch, sampler->gauge, point);
     if (density > 0 &&
         (time == PDEC_NONE || (point[time] >= sampler->window.begin && point[time] <= sampler->window.end)))
         pdec_points_add(points, density / patch->density, point);
@@ -98,7 +98,7 @@ static void draw_spaced(Sampler *sampler, size_t count, uint64_t key, PdecPoints
     const double shift = pdec_uniform(key, 0);
     for (size_t i = 0; i < count; i++)
         propose(sampler, (double[]){((double)i + shift) / (double)count}, points);
-    pdec_shape_filter(sampler->shape, sampler->piece, sampler->probe, points, first);
+    pdec_locus_filter(sampler->locus, sampler->piece, sampler->gauge, points, first);
     /* On a plain interval each point stands for what is nearest to it, which makes the rule one of second order. */
     if (sampler->patch_count == 1 && count > 1 && points->count == first + count) {
         *pdec_points_row(points, first) *= 0.5 + shift;
@@ -117,14 +117,14 @@ static void draw_sequence(Sampler *sampler, size_t goal, size_t limit, uint64_t 
             pdec_halton_next(halton, unit);
             propose(sampler, unit, points);
         }
-        pdec_shape_filter(sampler->shape, sampler->piece, sampler->probe, points, first);
+        pdec_locus_filter(sampler->locus, sampler->piece, sampler->gauge, points, first);
     }
     pdec_halton_destroy(halton);
 }
 
-double pdec_piece_estimate(const PdecShape *shape, const PdecPiece *piece, PdecProbe *probe) {
-    Sampler sampler = start_sampler(shape, piece, probe, (PdecWindow){-INFINITY, INFINITY});
-    PdecPoints points = {.axis_count = shape->axis_count};
+double pdec_piece_estimate(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge) {
+    Sampler sampler = start_sampler(locus, piece, gauge, (PdecWindow){-INFINITY, INFINITY});
+    PdecPoints points = {.axis_count = locus->axis_count};
     draw_sequence(&sampler, ESTIMATE_POINTS, PATIENCE / 4, 0, &points);
     const double measure =
         pdec_points_total(&points, 0) * sampler.sums[sampler.patch_count] / (double)sampler.proposals;
@@ -143,21 +143,21 @@ static void draw_piece(Sampler *sampler, size_t count, uint64_t key, double weig
     pdec_points_weigh(points, first, weight);
 }
 
-PdecPoints pdec_shape_sample(const PdecShape *shape, size_t count, uint64_t key, PdecWindow window) {
-    PdecPoints points = {.axis_count = shape->axis_count, .capacity = count + CHUNK};
-    points.rows = pdec_reallocate(NULL, points.capacity, (1 + 2 * shape->axis_count) * sizeof(double));
-    double *measures = PDEC_NEW(double, shape->piece_count), total = 0, shares = 0;
-    for (size_t i = 0; i < shape->piece_count; i++) {
-        measures[i] = measure_within(shape, &shape->pieces[i], window);
+PdecPoints pdec_locus_sample(const PdecLocus *locus, size_t count, uint64_t key, PdecWindow window) {
+    PdecPoints points = {.axis_count = locus->axis_count, .capacity = count + CHUNK};
+    points.rows = pdec_reallocate(NULL, points.capacity, (1 + 2 * locus->axis_count) * sizeof(double));
+    double *measures = PDEC_NEW(double, locus->piece_count), total = 0, shares = 0;
+    for (size_t i = 0; i < locus->piece_count; i++) {
+        measures[i] = measure_within(locus, &locus->pieces[i], window);
         total += measures[i];
     }
-    const double least = floor_share * total / (double)shape->piece_count;
-    for (size_t i = 0; i < shape->piece_count; i++)
+    const double least = floor_share * total / (double)locus->piece_count;
+    for (size_t i = 0; i < locus->piece_count; i++)
         shares += measures[i] > 0 ? fmax(measures[i], least) : 0;
-    PdecProbe *probe = pdec_region_probe(&shape->region);
-    const double shift = pdec_uniform(key, shape->piece_count);
+    PdecGauge *gauge = pdec_region_gauge(&locus->region);
+    const double shift = pdec_uniform(key, locus->piece_count);
     double passed = 0;
-    for (size_t i = 0; i < shape->piece_count; i++) {
+    for (size_t i = 0; i < locus->piece_count; i++) {
         if (!(measures[i] > 0))
             continue;
         /* Counts are rounded at random. A piece that expects less than a point makes up for it in weight. */
@@ -166,12 +166,12 @@ PdecPoints pdec_shape_sample(const PdecShape *shape, size_t count, uint64_t key,
         const size_t until = pdec_min((size_t)((double)count * (passed / shares) + shift), count);
         if (until <= points.count)
             continue;
-        Sampler sampler = start_sampler(shape, &shape->pieces[i], probe, window);
+        Sampler sampler = start_sampler(locus, &locus->pieces[i], gauge, window);
         draw_piece(&sampler, until - points.count, pdec_key(key, i), measures[i] / fmin(expected, 1), &points);
         free(sampler.sums);
     }
     pdec_points_weigh(&points, 0, 1);
-    pdec_probe_destroy(probe);
+    pdec_gauge_destroy(gauge);
     free(measures);
     return points;
 }

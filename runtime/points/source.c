@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "points/locus.h"
 #include "points/rows.h"
-#include "points/shape.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@ struct PdecSource {
     const PdecPlace *place;
     size_t kernel;
     /* One of the two, except for an integral over a place that changes with time or the parameters. */
-    PdecShape *shape;
+    PdecLocus *locus;
     PdecTableRows *rows;
     PdecSource **integrals; /* for each of the kernel's inputs; NULL where it is no integral */
 };
@@ -26,7 +26,7 @@ static const PdecInput *input_of(const PdecSource *source, size_t index) {
     return &source->instance->program->inputs[kernel_of(source)->inputs[index]];
 }
 
-static bool shape_reads(const PdecSource *source, size_t axis) {
+static bool locus_reads(const PdecSource *source, size_t axis) {
     const PdecProgram *program = source->instance->program;
     return pdec_condition_reads(program, program->domain, axis) ||
            pdec_condition_reads(program, source->place->where, axis);
@@ -57,22 +57,22 @@ static bool check_inputs(const PdecSource *source, PdecDiagnostics *diagnostics)
     return false;
 }
 
-static bool create_shape(PdecSource *source, bool is_integral, PdecDiagnostics *diagnostics) {
+static bool create_locus(PdecSource *source, bool is_integral, PdecDiagnostics *diagnostics) {
     double corner[PDEC_MAX_COORDINATES];
     for (size_t i = 0; i < source->instance->program->coordinate_count; i++) {
         const PdecRange range = pdec_range(source->instance, i);
         corner[i] = range.low;
-        if (is_integral && !range.is_space && shape_reads(source, i))
+        if (is_integral && !range.is_space && locus_reads(source, i))
             return true;
     }
-    source->shape = pdec_shape_create(source->instance, source->place, is_integral ? corner : NULL);
-    if (!source->shape->piece_count)
+    source->locus = pdec_locus_create(source->instance, source->place, is_integral ? corner : NULL);
+    if (!source->locus->piece_count)
         report(source, diagnostics, "this place has no points",
                source->place->region == PDEC_BOUNDARY
                    ? "the condition must hold somewhere on the boundary, which periodic coordinates and parameters do "
                      "not have; an interface inside the domain takes `equation`"
                    : "the condition must hold somewhere within the coordinates' ranges and the domain");
-    return source->shape->piece_count;
+    return source->locus->piece_count;
 }
 
 static PdecSource *create(const PdecInstance *instance, size_t place, size_t kernel, bool is_integral,
@@ -85,7 +85,7 @@ static PdecSource *create(const PdecInstance *instance, size_t place, size_t ker
         source->rows = pdec_rows_read(instance, source->place, kernel_of(source), diagnostics);
         is_sound = source->rows;
     } else if (is_sound) {
-        is_sound = create_shape(source, is_integral, diagnostics);
+        is_sound = create_locus(source, is_integral, diagnostics);
     }
     for (size_t i = 0; is_sound && i < kernel_of(source)->input_count; i++) {
         const PdecInput *input = input_of(source, i);
@@ -110,7 +110,7 @@ void pdec_source_destroy(PdecSource *source) {
         return;
     for (size_t i = 0; i < kernel_of(source)->input_count; i++)
         pdec_source_destroy(source->integrals[i]);
-    pdec_shape_destroy(source->shape);
+    pdec_locus_destroy(source->locus);
     pdec_rows_destroy(source->rows);
     free((void *)source->integrals);
     free(source);
@@ -120,7 +120,7 @@ PdecExtent pdec_source_extent(const PdecSource *source) {
     const PdecTableRows *rows = source->rows;
     if (rows)
         return (PdecExtent){0, (double)rows->count, rows->count, rows->missing_count, rows->outside_count};
-    return (PdecExtent){source->shape->dimension, source->shape->measure, source->shape->isolated.count, 0, 0};
+    return (PdecExtent){source->locus->dimension, source->locus->measure, source->locus->isolated.count, 0, 0};
 }
 
 static void store_point(const PdecSource *source, PdecBatch *batch, size_t index, const double *row) {
@@ -140,7 +140,7 @@ static size_t count_runs(const PdecSource *integral, const PdecBatch *parent) {
     const PdecProgram *program = integral->instance->program;
     for (size_t axis = 0; axis < program->coordinate_count; axis++) {
         if (program->coordinates[axis].role == PDEC_SPACE ||
-            !(integral->place->uses[axis] || shape_reads(integral, axis)))
+            !(integral->place->uses[axis] || locus_reads(integral, axis)))
             continue;
         for (size_t i = 1; i < parent->count; i++)
             if (pdec_batch_column(parent, axis)[i] != pdec_batch_column(parent, axis)[0])
@@ -150,14 +150,14 @@ static size_t count_runs(const PdecSource *integral, const PdecBatch *parent) {
 }
 
 static PdecPoints quadrature_at(const PdecSource *integral, const PdecBatch *parent, size_t index, size_t nodes) {
-    if (integral->shape)
-        return pdec_shape_quadrature(integral->shape, nodes);
+    if (integral->locus)
+        return pdec_locus_quadrature(integral->locus, nodes);
     double at[PDEC_MAX_COORDINATES];
     for (size_t i = 0; i < integral->instance->program->coordinate_count; i++)
         at[i] = pdec_batch_column(parent, i)[index];
-    PdecShape *shape = pdec_shape_create(integral->instance, integral->place, at);
-    PdecPoints points = pdec_shape_quadrature(shape, nodes);
-    pdec_shape_destroy(shape);
+    PdecLocus *locus = pdec_locus_create(integral->instance, integral->place, at);
+    PdecPoints points = pdec_locus_quadrature(locus, nodes);
+    pdec_locus_destroy(locus);
     if (!points.count)
         pdec_points_add(&points, 0, at);
     return points;
@@ -166,7 +166,7 @@ static PdecPoints quadrature_at(const PdecSource *integral, const PdecBatch *par
 /* A run that is shorter than the others repeats its last node, without weight. */
 static PdecBatch *integrate(const PdecSource *integral, const PdecBatch *parent, size_t nodes) {
     const PdecProgram *program = integral->instance->program;
-    const size_t runs = count_runs(integral, parent), rule_count = integral->shape ? 1 : runs;
+    const size_t runs = count_runs(integral, parent), rule_count = integral->locus ? 1 : runs;
     PdecPoints *rules = PDEC_NEW(PdecPoints, rule_count);
     size_t length = 0;
     for (size_t i = 0; i < rule_count; i++) {
@@ -176,7 +176,7 @@ static PdecBatch *integrate(const PdecSource *integral, const PdecBatch *parent,
     PdecBatch *batch = pdec_batch_create(program, integral->kernel, runs * length);
     batch->runs = runs;
     for (size_t i = 0; i < batch->count; i++) {
-        const PdecPoints *rule = &rules[integral->shape ? 0 : i / length];
+        const PdecPoints *rule = &rules[integral->locus ? 0 : i / length];
         store_point(integral, batch, i, pdec_points_row(rule, pdec_min(i % length, rule->count - 1)));
         batch->weights[i] *= i % length < rule->count;
         for (size_t axis = 0; axis < program->coordinate_count; axis++)
@@ -199,8 +199,8 @@ static PdecBatch *finish(const PdecSource *source, PdecBatch *batch, size_t node
 
 /* NaN where the point is at no time in particular. */
 static double time_of(const PdecSource *source, size_t time, size_t index) {
-    if (source->shape)
-        return source->shape->time == PDEC_NONE ? NAN : pdec_points_row(&source->shape->isolated, index)[1 + time];
+    if (source->locus)
+        return source->locus->time == PDEC_NONE ? NAN : pdec_points_row(&source->locus->isolated, index)[1 + time];
     if (source->rows->columns[time])
         return source->rows->columns[time][index];
     return source->place->region >= PDEC_FIRST_TIME ? source->rows->rests[time] : NAN;
@@ -239,7 +239,7 @@ static PdecBatch *draw_finite(const PdecSource *source, PdecDraw draw, size_t ti
         if (source->rows)
             store_row(source, batch, i, index);
         else
-            store_point(source, batch, i, pdec_points_row(&source->shape->isolated, index));
+            store_point(source, batch, i, pdec_points_row(&source->locus->isolated, index));
         batch->weights[i] = (double)length / (double)size;
     }
     free(timely);
@@ -259,7 +259,7 @@ PdecBatch *pdec_source_draw(const PdecSource *source, PdecDraw draw) {
         }
     if (pdec_source_extent(source).size)
         return finish(source, draw_finite(source, draw, time, window), draw.nodes);
-    const PdecPoints points = pdec_shape_sample(source->shape, draw.count, draw.key, window);
+    const PdecPoints points = pdec_locus_sample(source->locus, draw.count, draw.key, window);
     PdecBatch *batch = pdec_batch_create(program, source->kernel, points.count);
     for (size_t i = 0; i < points.count; i++)
         store_point(source, batch, i, pdec_points_row(&points, i));
@@ -277,20 +277,20 @@ PdecBatch *pdec_source_at(const PdecSource *source, const double *coordinates, s
 
 void pdec_domain_contains(const PdecInstance *instance, const double *coordinates, size_t count, bool *inside) {
     PdecRegionTest region = pdec_region_create(instance, false, PDEC_NONE, NULL);
-    PdecProbe *probe = pdec_region_probe(&region);
+    PdecGauge *gauge = pdec_region_gauge(&region);
     for (size_t first = 0; first < count; first += PDEC_MAX_LANES) {
         const size_t lanes = pdec_min(PDEC_MAX_LANES, count - first);
-        for (size_t axis = 0; axis < probe->axis_count; axis++)
+        for (size_t axis = 0; axis < gauge->axis_count; axis++)
             for (size_t lane = 0; lane < PDEC_MAX_LANES; lane++)
-                probe->columns[axis * PDEC_MAX_LANES + lane] =
+                gauge->columns[axis * PDEC_MAX_LANES + lane] =
                     coordinates[axis * count + first + pdec_min(lane, lanes - 1)];
-        pdec_probe_wrap(probe);
-        pdec_region_evaluate(&region, probe, lanes);
+        pdec_gauge_wrap(gauge);
+        pdec_region_evaluate(&region, gauge, lanes);
         for (size_t lane = 0; lane < lanes; lane++) {
-            pdec_region_select(&region, probe, lane);
-            inside[first + lane] = pdec_probe_in_box(probe, lane) && pdec_region_contains(&region, probe, lane, NULL);
+            pdec_region_select(&region, gauge, lane);
+            inside[first + lane] = pdec_gauge_in_box(gauge, lane) && pdec_region_contains(&region, gauge, lane, NULL);
         }
     }
-    pdec_probe_destroy(probe);
+    pdec_gauge_destroy(gauge);
     pdec_region_destroy(&region);
 }

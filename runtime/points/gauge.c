@@ -1,4 +1,4 @@
-#include "points/probe.h"
+#include "points/gauge.h"
 
 #include "base/memory.h"
 #include "kernel/batch.h"
@@ -19,11 +19,11 @@ PdecRange pdec_range(const PdecInstance *instance, size_t axis) {
         low, high, size, noise, 1e-9 * size + noise, coordinate->role == PDEC_SPACE, coordinate->periodic};
 }
 
-PdecProbe *pdec_probe_create(const PdecInstance *instance) {
+PdecGauge *pdec_gauge_create(const PdecInstance *instance) {
     const PdecProgram *program = instance->program;
     const size_t axes = program->coordinate_count;
-    PdecProbe *probe = PDEC_NEW(PdecProbe, 1);
-    *probe = (PdecProbe){instance,
+    PdecGauge *gauge = PDEC_NEW(PdecGauge, 1);
+    *gauge = (PdecGauge){instance,
                          axes,
                          PDEC_NEW(PdecRange, axes),
                          PDEC_NEW(double, (axes + program->input_count) * PDEC_MAX_LANES),
@@ -32,74 +32,74 @@ PdecProbe *pdec_probe_create(const PdecInstance *instance) {
                          PDEC_NEW(uint8_t, program->level_count),
                          PDEC_NEW(uint8_t, program->condition_count)};
     for (size_t i = 0; i < axes; i++)
-        probe->ranges[i] = pdec_range(instance, i);
-    return probe;
+        gauge->ranges[i] = pdec_range(instance, i);
+    return gauge;
 }
 
-void pdec_probe_destroy(PdecProbe *probe) {
-    free(probe->ranges);
-    free(probe->columns);
-    free(probe->rows);
-    free(probe->signs);
-    free(probe->sides);
-    free(probe->truths);
-    free(probe);
+void pdec_gauge_destroy(PdecGauge *gauge) {
+    free(gauge->ranges);
+    free(gauge->columns);
+    free(gauge->rows);
+    free(gauge->signs);
+    free(gauge->sides);
+    free(gauge->truths);
+    free(gauge);
 }
 
-static void load_axis(PdecProbe *probe, size_t axis, size_t lane, double value) {
+static void load_axis(PdecGauge *gauge, size_t axis, size_t lane, double value) {
     for (; lane < PDEC_MAX_LANES; lane++)
-        probe->columns[axis * PDEC_MAX_LANES + lane] = value;
+        gauge->columns[axis * PDEC_MAX_LANES + lane] = value;
 }
 
-void pdec_probe_load(PdecProbe *probe, size_t lane, const double *point) {
-    for (size_t i = 0; i < probe->axis_count; i++)
-        load_axis(probe, i, lane, point[i]);
+void pdec_gauge_load(PdecGauge *gauge, size_t lane, const double *point) {
+    for (size_t i = 0; i < gauge->axis_count; i++)
+        load_axis(gauge, i, lane, point[i]);
 }
 
-void pdec_probe_wrap(PdecProbe *probe) {
-    for (size_t i = 0; i < probe->axis_count; i++) {
-        const PdecRange *range = &probe->ranges[i];
-        double *values = probe->columns + i * PDEC_MAX_LANES;
+void pdec_gauge_wrap(PdecGauge *gauge) {
+    for (size_t i = 0; i < gauge->axis_count; i++) {
+        const PdecRange *range = &gauge->ranges[i];
+        double *values = gauge->columns + i * PDEC_MAX_LANES;
         for (size_t lane = 0; range->is_periodic && lane < PDEC_MAX_LANES; lane++)
             if (values[lane] < range->low - range->slack || values[lane] > range->high + range->slack)
                 values[lane] -= range->size * floor((values[lane] - range->low) / range->size);
     }
 }
 
-bool pdec_probe_in_box(const PdecProbe *probe, size_t lane) {
-    for (size_t i = 0; i < probe->axis_count; i++) {
-        const PdecRange *range = &probe->ranges[i];
-        const double value = probe->columns[i * PDEC_MAX_LANES + lane];
+bool pdec_gauge_in_box(const PdecGauge *gauge, size_t lane) {
+    for (size_t i = 0; i < gauge->axis_count; i++) {
+        const PdecRange *range = &gauge->ranges[i];
+        const double value = gauge->columns[i * PDEC_MAX_LANES + lane];
         if (!(value >= range->low - range->slack && value <= range->high + range->slack))
             return false;
     }
     return true;
 }
 
-void pdec_probe_evaluate(PdecProbe *probe, size_t level, size_t lanes) {
-    const PdecProgram *program = probe->instance->program;
-    pdec_map_run(probe->instance, program->formulas[program->levels[level].formula].map, probe->columns, PDEC_MAX_LANES,
-                 probe->rows + level * (1 + probe->axis_count) * PDEC_MAX_LANES, PDEC_MAX_LANES, lanes);
+void pdec_gauge_evaluate(PdecGauge *gauge, size_t level, size_t lanes) {
+    const PdecProgram *program = gauge->instance->program;
+    pdec_map_run(gauge->instance, program->formulas[program->levels[level].formula].map, gauge->columns, PDEC_MAX_LANES,
+                 gauge->rows + level * (1 + gauge->axis_count) * PDEC_MAX_LANES, PDEC_MAX_LANES, lanes);
 }
 
-static uint8_t sign_within(const PdecProbe *probe, size_t level, size_t lane, bool is_sharp) {
-    const double value = pdec_probe_value(probe, level, lane);
+static uint8_t sign_within(const PdecGauge *gauge, size_t level, size_t lane, bool is_sharp) {
+    const double value = pdec_gauge_value(gauge, level, lane);
     double margin = 0;
-    for (size_t i = 0; i < probe->axis_count; i++) {
-        const double slope = fabs(pdec_probe_slope(probe, level, i, lane));
-        margin += slope <= DBL_MAX ? slope * (is_sharp ? probe->ranges[i].noise : probe->ranges[i].slack) : 0;
+    for (size_t i = 0; i < gauge->axis_count; i++) {
+        const double slope = fabs(pdec_gauge_slope(gauge, level, i, lane));
+        margin += slope <= DBL_MAX ? slope * (is_sharp ? gauge->ranges[i].noise : gauge->ranges[i].slack) : 0;
     }
     if (fabs(value) <= margin)
         return PDEC_ZERO;
     return value > 0 ? PDEC_POSITIVE : value < 0 ? PDEC_NEGATIVE : PDEC_UNDEFINED;
 }
 
-uint8_t pdec_probe_sign(const PdecProbe *probe, size_t level, size_t lane) {
-    return sign_within(probe, level, lane, false);
+uint8_t pdec_gauge_sign(const PdecGauge *gauge, size_t level, size_t lane) {
+    return sign_within(gauge, level, lane, false);
 }
 
 typedef struct {
-    PdecProbe *probe;
+    PdecGauge *gauge;
     size_t level, axis;
 } Line;
 
@@ -109,17 +109,17 @@ typedef struct {
 } Sample;
 
 static Sample sample(const Line *line, double at) {
-    load_axis(line->probe, line->axis, 0, at);
-    pdec_probe_evaluate(line->probe, line->level, 1);
-    return (Sample){at, pdec_probe_value(line->probe, line->level, 0),
-                    pdec_probe_slope(line->probe, line->level, line->axis, 0),
-                    sign_within(line->probe, line->level, 0, true)};
+    load_axis(line->gauge, line->axis, 0, at);
+    pdec_gauge_evaluate(line->gauge, line->level, 1);
+    return (Sample){at, pdec_gauge_value(line->gauge, line->level, 0),
+                    pdec_gauge_slope(line->gauge, line->level, line->axis, 0),
+                    sign_within(line->gauge, line->level, 0, true)};
 }
 
 /* Newton's method, kept between two samples of opposite sign. */
 static double refine(const Line *line, Sample a, Sample b) {
     double at = a.at + (b.at - a.at) * a.value / (a.value - b.value);
-    for (size_t i = 0; i < MAX_ITERATIONS && b.at - a.at > line->probe->ranges[line->axis].noise; i++) {
+    for (size_t i = 0; i < MAX_ITERATIONS && b.at - a.at > line->gauge->ranges[line->axis].noise; i++) {
         const Sample middle = sample(line, at > a.at && at < b.at && i % 8 != 7 ? at : (a.at + b.at) / 2);
         if (middle.sign == PDEC_ZERO)
             return middle.at;
@@ -131,7 +131,7 @@ static double refine(const Line *line, Sample a, Sample b) {
 
 /* The last sample on the way from `defined` to `undefined` where the level is a number. */
 static Sample last_defined(const Line *line, Sample defined, Sample undefined) {
-    while (fabs(defined.at - undefined.at) > line->probe->ranges[line->axis].noise) {
+    while (fabs(defined.at - undefined.at) > line->gauge->ranges[line->axis].noise) {
         const Sample middle = sample(line, (defined.at + undefined.at) / 2);
         *(middle.sign == PDEC_UNDEFINED ? &undefined : &defined) = middle;
     }
@@ -140,7 +140,7 @@ static Sample last_defined(const Line *line, Sample defined, Sample undefined) {
 
 /* Both ends have one sign, and the level heads for zero from each. A mere touch is no root. */
 static size_t roots_around_turn(const Line *line, Sample a, Sample b, double *roots) {
-    while (b.at - a.at > line->probe->ranges[line->axis].slack) {
+    while (b.at - a.at > line->gauge->ranges[line->axis].slack) {
         const Sample middle = sample(line, (a.at + b.at) / 2);
         if ((middle.sign | a.sign) == (PDEC_NEGATIVE | PDEC_POSITIVE)) {
             roots[0] = refine(line, a, middle);
@@ -154,10 +154,10 @@ static size_t roots_around_turn(const Line *line, Sample a, Sample b, double *ro
     return 0;
 }
 
-size_t pdec_probe_roots(PdecProbe *probe, size_t level, const double *point, size_t axis, double low, double high,
+size_t pdec_gauge_roots(PdecGauge *gauge, size_t level, const double *point, size_t axis, double low, double high,
                         double roots[2]) {
-    const Line line = {probe, level, axis};
-    pdec_probe_load(probe, 0, point);
+    const Line line = {gauge, level, axis};
+    pdec_gauge_load(gauge, 0, point);
     Sample a = sample(&line, low), b = sample(&line, high);
     if (a.sign == PDEC_UNDEFINED && b.sign != PDEC_UNDEFINED)
         a = last_defined(&line, b, a);
@@ -168,7 +168,7 @@ size_t pdec_probe_roots(PdecProbe *probe, size_t level, const double *point, siz
         return sign * a.slope < 0 && sign * b.slope > 0 ? roots_around_turn(&line, a, b, roots) : 0;
     }
     roots[0] = a.sign == PDEC_ZERO ? a.at : b.sign == PDEC_ZERO ? b.at : refine(&line, a, b);
-    return a.sign != PDEC_ZERO || a.at > low || low == probe->ranges[axis].low;
+    return a.sign != PDEC_ZERO || a.at > low || low == gauge->ranges[axis].low;
 }
 
 PdecLogic pdec_logic_create(const PdecProgram *program, size_t condition) {
@@ -211,14 +211,14 @@ bool pdec_condition_reads(const PdecProgram *program, size_t condition, size_t a
     return is_read;
 }
 
-uint8_t pdec_logic_truth(const PdecLogic *logic, PdecProbe *probe, const uint8_t *signs) {
+uint8_t pdec_logic_truth(const PdecLogic *logic, PdecGauge *gauge, const uint8_t *signs) {
     static const int holds_for[] = {[PDEC_BELOW] = PDEC_NEGATIVE,
                                     [PDEC_AT_MOST] = PDEC_NEGATIVE | PDEC_ZERO,
                                     [PDEC_ON] = PDEC_ZERO,
                                     [PDEC_AT_LEAST] = PDEC_ZERO | PDEC_POSITIVE,
                                     [PDEC_ABOVE] = PDEC_POSITIVE};
-    const PdecCondition *conditions = probe->instance->program->conditions;
-    uint8_t *truths = probe->truths;
+    const PdecCondition *conditions = gauge->instance->program->conditions;
+    uint8_t *truths = gauge->truths;
     int truth = PDEC_TRUE;
     for (size_t i = 0; i < logic->condition_count; i++) {
         const PdecCondition *part = &conditions[logic->conditions[i]];

@@ -1,11 +1,11 @@
 /* A place in the form that points are drawn from and integrals are taken over.
  *
- * A shape is made of *pieces*: the whole volume, or each face, curve or point that equalities and the boundary pick. A
+ * A locus is made of *pieces*: the whole volume, or each face, curve or point that equalities and the boundary pick. A
  * piece is covered by *patches*, boxes so small that it is a smooth graph over some of their axes, the *base*; the
  * others are *heights*, found as roots. Patches only propose points. What belongs to the place is always settled by
  * testing the point itself. */
-#ifndef PDEC_POINTS_SHAPE_H
-#define PDEC_POINTS_SHAPE_H
+#ifndef PDEC_POINTS_LOCUS_H
+#define PDEC_POINTS_LOCUS_H
 
 #include "base/arena.h"
 #include "points/points.h"
@@ -51,15 +51,15 @@ typedef struct {
     size_t dimension;
     double measure;
     PdecPoints isolated; /* all the points, where the dimension is 0 */
-} PdecShape;
+} PdecLocus;
 
-/* With `at`, the shape spans space, at the time and parameters of that point. */
-PdecShape *pdec_shape_create(const PdecInstance *instance, const PdecPlace *place, const double *at);
-void pdec_shape_destroy(PdecShape *shape);
+/* With `at`, the locus spans space, at the time and parameters of that point. */
+PdecLocus *pdec_locus_create(const PdecInstance *instance, const PdecPlace *place, const double *at);
+void pdec_locus_destroy(PdecLocus *locus);
 
 /* Drops those of the points from `first` on that are not the piece's, and gives the others their normals. Where pieces
  * overlap, a point is the earlier one's. */
-void pdec_shape_filter(const PdecShape *shape, const PdecPiece *piece, PdecProbe *probe, PdecPoints *points,
+void pdec_locus_filter(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge, PdecPoints *points,
                        size_t first);
 
 /* A part of time, with both ends. */
@@ -68,9 +68,9 @@ typedef struct {
 } PdecWindow;
 
 /* `count` evenly spread points of a continuum, or fewer if they cannot be found. The weights add up to 1. */
-PdecPoints pdec_shape_sample(const PdecShape *shape, size_t count, uint64_t key, PdecWindow window);
+PdecPoints pdec_locus_sample(const PdecLocus *locus, size_t count, uint64_t key, PdecWindow window);
 
 /* A quadrature with about `nodes` across the box along each axis, or a default for 0. The weights carry the measure. */
-PdecPoints pdec_shape_quadrature(const PdecShape *shape, size_t nodes);
+PdecPoints pdec_locus_quadrature(const PdecLocus *locus, size_t nodes);
 
 #endif

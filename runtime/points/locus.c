@@ -1,4 +1,4 @@
-#include "points/shape.h"
+#include "points/locus.h"
 
 #include "base/memory.h"
 #include "points/patch.h"
@@ -18,50 +18,50 @@ typedef struct {
 } Alternatives;
 
 typedef struct {
-    PdecShape *shape;
+    PdecLocus *locus;
     PdecArena *arena;
-    PdecProbe *probe;
+    PdecGauge *gauge;
     size_t words;
     PdecPiece whole;
     PdecPiece *candidates;
     size_t candidate_count;
 } Builder;
 
-static bool lies_on(const PdecPiece *piece, const PdecProbe *probe, const double *point) {
+static bool lies_on(const PdecPiece *piece, const PdecGauge *gauge, const double *point) {
     for (size_t i = 0; i < piece->curved_count; i++)
-        if (probe->signs[piece->curved[i]] != PDEC_ZERO)
+        if (gauge->signs[piece->curved[i]] != PDEC_ZERO)
             return false;
-    for (size_t i = 0; i < probe->axis_count; i++)
-        if (fabs(point[i] - piece->fixed[i]) > probe->ranges[i].slack)
+    for (size_t i = 0; i < gauge->axis_count; i++)
+        if (fabs(point[i] - piece->fixed[i]) > gauge->ranges[i].slack)
             return false;
     return true;
 }
 
-static bool is_own(const PdecShape *shape, const PdecPiece *piece, PdecProbe *probe, size_t lane, double *row) {
-    pdec_region_select(&shape->region, probe, lane);
-    for (size_t i = 0; i < shape->piece_count && &shape->pieces[i] != piece; i++)
-        if (lies_on(&shape->pieces[i], probe, row + 1))
+static bool is_own(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge, size_t lane, double *row) {
+    pdec_region_select(&locus->region, gauge, lane);
+    for (size_t i = 0; i < locus->piece_count && &locus->pieces[i] != piece; i++)
+        if (lies_on(&locus->pieces[i], gauge, row + 1))
             return false;
-    return pdec_region_picks(&shape->region, probe) &&
-           pdec_region_contains(&shape->region, probe, lane, row + 1 + shape->axis_count);
+    return pdec_region_picks(&locus->region, gauge) &&
+           pdec_region_contains(&locus->region, gauge, lane, row + 1 + locus->axis_count);
 }
 
-void pdec_shape_filter(const PdecShape *shape, const PdecPiece *piece, PdecProbe *probe, PdecPoints *points,
+void pdec_locus_filter(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge, PdecPoints *points,
                        size_t first) {
-    if (!shape->region.level_count && !shape->region.is_boundary)
+    if (!locus->region.level_count && !locus->region.is_boundary)
         return;
-    const size_t axes = shape->axis_count;
+    const size_t axes = locus->axis_count;
     size_t kept = first;
     for (; first < points->count; first += PDEC_MAX_LANES) {
         const size_t lanes = pdec_min(PDEC_MAX_LANES, points->count - first);
         for (size_t lane = 0; lane < PDEC_MAX_LANES; lane++)
             for (size_t i = 0; i < axes; i++)
-                probe->columns[i * PDEC_MAX_LANES + lane] =
+                gauge->columns[i * PDEC_MAX_LANES + lane] =
                     pdec_points_row(points, first + pdec_min(lane, lanes - 1))[1 + i];
-        pdec_region_evaluate(&shape->region, probe, lanes);
+        pdec_region_evaluate(&locus->region, gauge, lanes);
         for (size_t lane = 0; lane < lanes; lane++) {
             double *row = pdec_points_row(points, first + lane);
-            if (is_own(shape, piece, probe, lane, row))
+            if (is_own(locus, piece, gauge, lane, row))
                 memmove(pdec_points_row(points, kept++), row, (1 + 2 * axes) * sizeof *row);
         }
     }
@@ -97,7 +97,7 @@ static Alternatives combine(Builder *builder, Alternatives a, Alternatives b, bo
 
 /* The disjunctive normal form of the condition's equalities. Also marks the levels that its inequalities read. */
 static Alternatives find_alternatives(Builder *builder, const PdecLogic *logic) {
-    const PdecProgram *program = builder->shape->region.instance->program;
+    const PdecProgram *program = builder->locus->region.instance->program;
     const Alternatives always = {PDEC_MAKE(builder->arena, uint64_t, builder->words), 1};
     Alternatives *holds = PDEC_MAKE(builder->arena, Alternatives, program->condition_count);
     Alternatives *fails = PDEC_MAKE(builder->arena, Alternatives, program->condition_count);
@@ -110,7 +110,7 @@ static Alternatives find_alternatives(Builder *builder, const PdecLogic *logic) 
             holds[at].sets = PDEC_MAKE(builder->arena, uint64_t, builder->words);
             holds[at].sets[part->level / 64] = (uint64_t)1 << part->level % 64;
         } else if (part->kind < PDEC_AND) {
-            builder->shape->is_cut[part->level] = true;
+            builder->locus->is_cut[part->level] = true;
         } else if (part->kind == PDEC_NOT) {
             holds[at] = fails[part->left];
             fails[at] = holds[part->left];
@@ -123,13 +123,13 @@ static Alternatives find_alternatives(Builder *builder, const PdecLogic *logic) 
 }
 
 static PdecPiece copy_piece(const Builder *builder, PdecPiece piece) {
-    piece.fixed = pdec_arena_copy(builder->shape->arena, piece.fixed, builder->shape->axis_count, sizeof(double));
+    piece.fixed = pdec_arena_copy(builder->locus->arena, piece.fixed, builder->locus->axis_count, sizeof(double));
     return piece;
 }
 
 /* These narrow a piece, and return false where nothing is left. */
 static bool fix_axis(const Builder *builder, PdecPiece *piece, size_t axis, double position) {
-    const PdecRange *range = &builder->probe->ranges[axis];
+    const PdecRange *range = &builder->gauge->ranges[axis];
     if (!isnan(piece->fixed[axis]))
         return fabs(piece->fixed[axis] - position) <= range->slack;
     if (!piece->dimension || !(position >= range->low - range->slack && position <= range->high + range->slack))
@@ -140,12 +140,12 @@ static bool fix_axis(const Builder *builder, PdecPiece *piece, size_t axis, doub
 }
 
 static bool fix_level(const Builder *builder, PdecPiece *piece, size_t index) {
-    const PdecRegionTest *region = &builder->shape->region;
+    const PdecRegionTest *region = &builder->locus->region;
     const PdecLevel *level = &region->instance->program->levels[index];
     bool is_judged = false, is_free = false;
     for (size_t i = 0; i < region->level_count; i++)
         is_judged |= region->levels[i] == index;
-    for (size_t i = 0; i < builder->shape->axis_count; i++)
+    for (size_t i = 0; i < builder->locus->axis_count; i++)
         is_free |= level->reads[i] && isnan(piece->fixed[i]);
     for (size_t i = 0; i < piece->curved_count; i++)
         is_free &= piece->curved[i] != index;
@@ -164,7 +164,7 @@ static void add_candidate(Builder *builder, PdecPiece piece) {
     for (size_t i = 0; i < builder->candidate_count; i++) {
         const PdecPiece *other = &builder->candidates[i];
         if (other->curved_count == piece.curved_count && !memcmp(other->curved, piece.curved, sizeof piece.curved) &&
-            !memcmp(other->fixed, piece.fixed, builder->shape->axis_count * sizeof(double)))
+            !memcmp(other->fixed, piece.fixed, builder->locus->axis_count * sizeof(double)))
             return;
     }
     PDEC_PUSH(builder->arena, builder->candidates, builder->candidate_count, piece);
@@ -172,36 +172,36 @@ static void add_candidate(Builder *builder, PdecPiece piece) {
 
 /* Planes go first, since they may leave a curved level nothing to fix. */
 static void add_narrowed(Builder *builder, PdecPiece piece, const uint64_t *set) {
-    const PdecProgram *program = builder->shape->region.instance->program;
+    const PdecProgram *program = builder->locus->region.instance->program;
     piece = copy_piece(builder, piece);
     for (size_t pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < program->level_count; i++)
             if ((set[i / 64] >> i % 64 & 1) && (program->levels[i].axis == PDEC_NONE) == pass &&
                 !fix_level(builder, &piece, i))
                 return;
-    if (!builder->shape->region.is_boundary || piece.dimension < builder->whole.dimension)
+    if (!builder->locus->region.is_boundary || piece.dimension < builder->whole.dimension)
         add_candidate(builder, piece);
 }
 
 /* The faces of the box, and the surfaces of the domain's levels. */
 static void add_surfaces(Builder *builder) {
-    const PdecShape *shape = builder->shape;
-    for (size_t i = 0; i < 2 * shape->axis_count; i++) {
-        const PdecRange *range = &builder->probe->ranges[i / 2];
+    const PdecLocus *locus = builder->locus;
+    for (size_t i = 0; i < 2 * locus->axis_count; i++) {
+        const PdecRange *range = &builder->gauge->ranges[i / 2];
         PdecPiece face = copy_piece(builder, builder->whole);
         if (range->is_space && !range->is_periodic && fix_axis(builder, &face, i / 2, i % 2 ? range->high : range->low))
             add_candidate(builder, face);
     }
-    for (size_t i = 0; i < shape->region.domain.level_count; i++) {
+    for (size_t i = 0; i < locus->region.domain.level_count; i++) {
         PdecPiece surface = copy_piece(builder, builder->whole);
-        if (fix_level(builder, &surface, shape->region.domain.levels[i]) &&
+        if (fix_level(builder, &surface, locus->region.domain.levels[i]) &&
             surface.dimension < builder->whole.dimension)
             add_candidate(builder, surface);
     }
 }
 
 static void find_candidates(Builder *builder) {
-    const PdecRegionTest *region = &builder->shape->region;
+    const PdecRegionTest *region = &builder->locus->region;
     const Alternatives domain = find_alternatives(builder, &region->domain);
     const Alternatives all = combine(builder, domain, find_alternatives(builder, &region->where), true);
     if (region->is_boundary)
@@ -215,17 +215,17 @@ static void find_candidates(Builder *builder) {
 
 /* Only the pieces of the highest dimension that has any points have a share of the measure. */
 static void keep_pieces(Builder *builder) {
-    PdecShape *shape = builder->shape;
-    for (size_t dimension = builder->whole.dimension + 1; dimension-- > 0 && !shape->piece_count;)
+    PdecLocus *locus = builder->locus;
+    for (size_t dimension = builder->whole.dimension + 1; dimension-- > 0 && !locus->piece_count;)
         for (size_t i = 0; i < builder->candidate_count; i++) {
             PdecPiece piece = builder->candidates[i];
             if (piece.dimension != dimension)
                 continue;
-            pdec_piece_measure(shape, &piece, builder->probe);
+            pdec_piece_measure(locus, &piece, builder->gauge);
             if (piece.measure > 0) {
-                PDEC_PUSH(shape->arena, shape->pieces, shape->piece_count, piece);
-                shape->measure += piece.measure;
-                shape->dimension = dimension;
+                PDEC_PUSH(locus->arena, locus->pieces, locus->piece_count, piece);
+                locus->measure += piece.measure;
+                locus->dimension = dimension;
             }
         }
 }
@@ -246,36 +246,36 @@ static double find_rest(const PdecInstance *instance, const PdecPlace *place, co
     return *is_known ? NAN : range.low;
 }
 
-PdecShape *pdec_shape_create(const PdecInstance *instance, const PdecPlace *place, const double *at) {
+PdecLocus *pdec_locus_create(const PdecInstance *instance, const PdecPlace *place, const double *at) {
     const PdecProgram *program = instance->program;
     const size_t axes = program->coordinate_count;
-    PdecShape *shape = PDEC_NEW(PdecShape, 1);
-    *shape = (PdecShape){
+    PdecLocus *locus = PDEC_NEW(PdecLocus, 1);
+    *locus = (PdecLocus){
         .arena = pdec_arena_create(), .axis_count = axes, .time = PDEC_NONE, .isolated = {.axis_count = axes}};
-    shape->is_cut = PDEC_MAKE(shape->arena, bool, program->level_count);
-    Builder builder = {.shape = shape, .arena = pdec_arena_create(), .words = program->level_count / 64 + 1};
-    builder.whole.fixed = PDEC_MAKE(shape->arena, double, axes);
+    locus->is_cut = PDEC_MAKE(locus->arena, bool, program->level_count);
+    Builder builder = {.locus = locus, .arena = pdec_arena_create(), .words = program->level_count / 64 + 1};
+    builder.whole.fixed = PDEC_MAKE(locus->arena, double, axes);
     bool is_known[PDEC_MAX_COORDINATES];
     for (size_t i = 0; i < axes; i++) {
         builder.whole.fixed[i] = find_rest(instance, place, at, i, &is_known[i]);
         builder.whole.dimension += isnan(builder.whole.fixed[i]) != 0;
         if (program->coordinates[i].role == PDEC_TIME && is_known[i])
-            shape->time = i;
+            locus->time = i;
     }
-    shape->region = pdec_region_create(instance, place->region == PDEC_BOUNDARY, place->where, is_known);
-    builder.probe = pdec_region_probe(&shape->region);
+    locus->region = pdec_region_create(instance, place->region == PDEC_BOUNDARY, place->where, is_known);
+    builder.gauge = pdec_region_gauge(&locus->region);
     find_candidates(&builder);
     keep_pieces(&builder);
-    pdec_probe_destroy(builder.probe);
+    pdec_gauge_destroy(builder.gauge);
     pdec_arena_destroy(builder.arena);
-    return shape;
+    return locus;
 }
 
-void pdec_shape_destroy(PdecShape *shape) {
-    if (!shape)
+void pdec_locus_destroy(PdecLocus *locus) {
+    if (!locus)
         return;
-    pdec_region_destroy(&shape->region);
-    pdec_arena_destroy(shape->arena);
-    free(shape->isolated.rows);
-    free(shape);
+    pdec_region_destroy(&locus->region);
+    pdec_arena_destroy(locus->arena);
+    free(locus->isolated.rows);
+    free(locus);
 }
