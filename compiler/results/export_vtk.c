@@ -84,7 +84,7 @@ static void write_name(FILE *stream, const char *name) {
 
 /* A pair or triple that matches the mesh's axes is one array of vectors, for glyphs and streamlines. */
 static bool is_vector(const Mesh *mesh, size_t output) {
-    const size_t components = mesh->outputs->probes[output].kernel->component_count;
+    const size_t components = mesh->outputs->evaluators[output].kernel->component_count;
     return components > 1 && components == mesh->axis_count;
 }
 
@@ -96,7 +96,7 @@ static void write_arrays(FILE *stream, const Mesh *mesh) {
         array_count -= is_vector(mesh, o) ? mesh->axis_count - 1 : 0;
     fprintf(stream, "POINT_DATA %zu\nFIELD outputs %zu\n", mesh->kept_count, array_count);
     for (size_t o = 0, column = 0; o < program->output_count; o++) {
-        const size_t end = column + outputs->probes[o].kernel->component_count;
+        const size_t end = column + outputs->evaluators[o].kernel->component_count;
         const size_t count = is_vector(mesh, o) ? mesh->axis_count : 1, width = count > 1 ? MOST_AXES : 1;
         for (; column < end; column += count) {
             const double *columns[MOST_AXES] = {NULL};

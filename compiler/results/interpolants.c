@@ -36,14 +36,24 @@ typedef struct {
     Node weights[2][2]; /* of the [lower, upper] node's [value, slope] */
 } Cell;
 
-static Cell find_cell(Lowering *lowering, const PdecField *field, const PdecFieldAxis *axis, Node x) {
+/* As in points/field.c: a point beyond the grid wraps around or rests on the edge, and keeps its slopes there if it is
+ * beyond by rounding alone. */
+static Node onto_grid(Lowering *lowering, const PdecFieldAxis *axis, Node x) {
     Graph *g = lowering->graph;
-    const double low = axis->nodes[0], high = axis->nodes[axis->count - 1];
+    const double low = axis->nodes[0], high = axis->nodes[axis->count - 1], slack = PDEC_FIELD_SLACK * (high - low);
     if (axis->period > 0) {
         const Node wrapped = plus(g, node_binary(g, OP_MOD, plus(g, x, -low), node_number(g, axis->period)), low);
-        x = node_if(g, node_binary(g, OP_EQUAL, clamp(g, x, low, high), x), x, wrapped);
+        x = node_if(g, node_binary(g, OP_EQUAL, clamp(g, x, low - slack, high + slack), x), x, wrapped);
     }
-    x = clamp(g, x, low, high);
+    const Node edge = clamp(g, x, low, high);
+    const Node excess = lower_name(lowering, lower_node(lowering, node_subtract(g, x, edge)));
+    const Node is_near = node_binary(g, OP_AT_MOST, node_unary(g, OP_ABS, excess), node_number(g, slack));
+    return node_if(g, is_near, node_subtract(g, x, excess), edge);
+}
+
+static Cell find_cell(Lowering *lowering, const PdecField *field, const PdecFieldAxis *axis, Node coordinate) {
+    Graph *g = lowering->graph;
+    const Node x = onto_grid(lowering, axis, coordinate);
     if (field->interpolation == PDEC_STEP)
         return (Cell){rank_in(lowering, axis->nodes + 1, axis->count - 1, x), {{NODE_ONE}}};
     const Node node = rank_in(lowering, axis->nodes + 1, axis->count - 2, x);

@@ -6,7 +6,6 @@
 #include "results/page.h"
 #include "results/residuals.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -18,7 +17,7 @@ enum {
 typedef struct {
     const PdecInstance *instance;
     PdecEngine *engine;
-    PdecDiagnostics *diagnostics;
+    PdecDiagnostics muted; /* the run has said all that there is to say of its places */
     Album album;
     Section sections[SECTION_COUNT];
     size_t section_count;
@@ -41,18 +40,18 @@ static void add_terms(Report *report, unsigned kinds) {
         const size_t file = program->places[term->place].file;
         if (!(kinds >> term->kind & 1) || (file != PDEC_NONE && !report->instance->tables[file]))
             continue;
-        const PdecProbe probe =
-            pdec_probe_create(report->instance, report->engine, term->place, term->kernel, report->diagnostics);
-        if (!probe.source)
+        const PdecEvaluator evaluator =
+            pdec_evaluator_create(report->instance, report->engine, term->place, term->kernel, &report->muted);
+        if (!evaluator.source)
             continue;
-        album_add_term(&report->album, &probe, term);
-        pdec_source_destroy(probe.source);
+        album_add_term(&report->album, &evaluator, term);
+        pdec_source_destroy(evaluator.source);
     }
 }
 
 static void add_figures(Report *report, const char *history) {
     const unsigned references = 1U << PDEC_REFERENCE, data = 1U << PDEC_DATA;
-    PdecOutputs *outputs = pdec_outputs_create(report->instance, report->engine, report->diagnostics);
+    PdecOutputs *outputs = pdec_outputs_create(report->instance, report->engine, &report->muted);
     if (outputs)
         album_add_overview(&report->album, outputs);
     pdec_outputs_destroy(outputs);
@@ -63,23 +62,15 @@ static void add_figures(Report *report, const char *history) {
     close_section(report, "Against the data");
     add_terms(report, ~(references | data));
     close_section(report, "Residuals");
-    album_add_course(&report->album, report->instance->program, history, report->diagnostics);
+    album_add_course(&report->album, report->instance->program, history, &report->muted);
     close_section(report, "Training");
 }
 
-/* The run has said all that there is to say of its places, so what they say a second time is dropped. */
 static void gather(Report *report, const PdecFolder *folder, const PdecModel *model) {
-    char *dropped = NULL;
-    size_t size = 0;
-    PdecDiagnostics muted = {.stream = open_memstream(&dropped, &size)};
-    report->diagnostics = &muted;
     report->engine = pdec_engine_create(report->instance);
     pdec_engine_load(report->engine, model);
     add_figures(report, pdec_arena_format(report->album.arena, "%s/" PDEC_HISTORY_FILE, folder->path));
     pdec_engine_destroy(report->engine);
-    report->diagnostics = NULL;
-    fclose(muted.stream);
-    free(dropped);
 }
 
 static bool write_page(const PdecFolder *folder, const Report *report, const json_t *summary) {

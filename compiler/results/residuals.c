@@ -14,7 +14,7 @@ enum {
 /* A term on some points of its place. */
 typedef struct {
     Album *album;
-    const PdecProbe *probe;
+    const PdecEvaluator *evaluator;
     const PdecTerm *term;
     size_t component_count;
     PdecBatch *batch;
@@ -22,9 +22,9 @@ typedef struct {
 } Sample;
 
 static double *evaluate(const Sample *sample) {
-    const size_t size = sample->probe->kernel->component_count * sample->batch->stride;
+    const size_t size = sample->evaluator->kernel->component_count * sample->batch->stride;
     double *values = PDEC_MAKE(sample->album->arena, double, size);
-    pdec_engine_values(sample->probe->engine, sample->batch, values);
+    pdec_engine_values(sample->evaluator->engine, sample->batch, values);
     return values;
 }
 
@@ -68,8 +68,8 @@ static PdecGrid cut_through_worst(const Sample *sample) {
     for (size_t i = 1; i < batch->count; i++)
         if (fabs(remainder[i]) > fabs(remainder[worst]))
             worst = i;
-    PdecGrid grid = pdec_grid_box(sample->probe->instance);
-    const Plane plane = plane_choose(sample->probe->instance->program, sample->probe->uses);
+    PdecGrid grid = pdec_grid_box(sample->evaluator->instance);
+    const Plane plane = plane_choose(sample->evaluator->instance->program, sample->evaluator->uses);
     for (size_t a = 0; a < grid.axis_count && plane.count == 2; a++)
         if (a != plane.axes[0] && a != plane.axes[1])
             grid.axes[a] = (PdecAxis){1, pdec_batch_column(batch, a)[worst], grid.axes[a].high};
@@ -79,7 +79,7 @@ static PdecGrid cut_through_worst(const Sample *sample) {
 static void add_slices(const Sample *sample) {
     PdecArena *arena = sample->album->arena;
     const PdecGrid at = cut_through_worst(sample);
-    const Slice slice = slice_take(sample->album, sample->probe, &at);
+    const Slice slice = slice_take(sample->album, sample->evaluator, &at);
     for (size_t c = 0; c < sample->component_count; c++) {
         if (sample->term->kind == PDEC_REFERENCE && slice.plane.count == 1) {
             const double *right = slice.values + (sample->term->component_count + c) * slice.count;
@@ -97,7 +97,7 @@ static void add_slices(const Sample *sample) {
 static void add_comparison(const Sample *sample, size_t component, const char *label, const double *known,
                            const double *predicted) {
     PdecArena *arena = sample->album->arena;
-    const PdecProgram *program = sample->probe->instance->program;
+    const PdecProgram *program = sample->evaluator->instance->program;
     const size_t count = sample->batch->count;
     const Plane plane = scatter_plane(program, sample->batch);
     const char *title = name_of(sample, component, pdec_arena_format(arena, "prediction against %s", label));
@@ -125,7 +125,7 @@ static const double *predict_column(const Sample *sample, size_t component, doub
     const double step = 1e-4 * (range.high > range.low ? range.high - range.low : fabs(range.high) + 1);
     for (size_t i = 0; i < batch->count; i++)
         column[i] += step;
-    pdec_batch_hoist(sample->probe->instance, batch);
+    pdec_batch_hoist(sample->evaluator->instance, batch);
     const double *before = sample->values + component * batch->stride;
     const double *after = evaluate(sample) + component * batch->stride;
     bool enters = false;
@@ -139,9 +139,9 @@ static const double *predict_column(const Sample *sample, size_t component, doub
 
 /* Against the last column that the component reads, which is the one on the right side. */
 static void add_prediction(const Sample *sample, size_t component) {
-    const PdecProgram *program = sample->probe->instance->program;
-    for (size_t i = sample->probe->kernel->input_count; i--;) {
-        const PdecInput *input = &program->inputs[sample->probe->kernel->inputs[i]];
+    const PdecProgram *program = sample->evaluator->instance->program;
+    for (size_t i = sample->evaluator->kernel->input_count; i--;) {
+        const PdecInput *input = &program->inputs[sample->evaluator->kernel->inputs[i]];
         double *column = pdec_batch_column(sample->batch, program->coordinate_count + i);
         const double *predicted = input->kind == PDEC_COLUMN ? predict_column(sample, component, column) : NULL;
         if (predicted) {
@@ -153,7 +153,7 @@ static void add_prediction(const Sample *sample, size_t component) {
 }
 
 static void add_scatters(const Sample *sample) {
-    const PdecProgram *program = sample->probe->instance->program;
+    const PdecProgram *program = sample->evaluator->instance->program;
     const PdecBatch *batch = sample->batch;
     for (size_t c = 0; c < sample->component_count; c++) {
         const double *left = sample->values + c * batch->stride;
@@ -166,12 +166,12 @@ static void add_scatters(const Sample *sample) {
     }
 }
 
-void album_add_term(Album *album, const PdecProbe *probe, const PdecTerm *term) {
-    const PdecProgram *program = probe->instance->program;
+void album_add_term(Album *album, const PdecEvaluator *evaluator, const PdecTerm *term) {
+    const PdecProgram *program = evaluator->instance->program;
     const PdecPlace *place = &program->places[term->place];
-    const size_t count = probe_afford(probe, place->file == PDEC_NONE ? DRAWN_POINTS : TABLE_ROWS);
-    Sample sample = {album, probe, term, pdec_min(term->component_count, MOST_COMPONENTS),
-                     .batch = pdec_source_draw(probe->source, (PdecDraw){.count = count})};
+    const size_t count = evaluator_afford(evaluator, place->file == PDEC_NONE ? DRAWN_POINTS : TABLE_ROWS);
+    Sample sample = {album, evaluator, term, pdec_min(term->component_count, MOST_COMPONENTS),
+                     .batch = pdec_source_draw(evaluator->source, (PdecDraw){.count = count})};
     /* The table of terms says all that there is to say of a term at one or two points. */
     if (sample.batch->count > 2 && scatter_plane(program, sample.batch).count) {
         sample.values = evaluate(&sample);

@@ -5,7 +5,7 @@
 #include "results/slice.h"
 
 /* For a reference, the error, and on a line both sides. For data, the prediction against the table, and the misfit.
- * For the others, the residual or violation over the term's place. `probe` is of the term's place and kernel. */
-void album_add_term(Album *album, const PdecProbe *probe, const PdecTerm *term);
+ * For the others, the residual or violation over the term's place. `evaluator` is of the term's place and kernel. */
+void album_add_term(Album *album, const PdecEvaluator *evaluator, const PdecTerm *term);
 
 #endif

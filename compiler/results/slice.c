@@ -30,23 +30,23 @@ Figure plane_figure(const PdecProgram *program, Plane plane, const char *title) 
     return figure;
 }
 
-size_t probe_afford(const PdecProbe *probe, size_t wanted) {
+size_t evaluator_afford(const PdecEvaluator *evaluator, size_t wanted) {
     const double budget = 1e4 * (double)wanted, nodes_of_an_integral = 4096;
-    const PdecProgram *program = probe->instance->program;
-    double flops = pdec_engine_flops(probe->engine, (size_t)(probe->kernel - program->kernels));
-    for (size_t i = 0; i < probe->kernel->input_count; i++) {
-        const PdecInput *input = &program->inputs[probe->kernel->inputs[i]];
+    const PdecProgram *program = evaluator->instance->program;
+    double flops = pdec_engine_flops(evaluator->engine, (size_t)(evaluator->kernel - program->kernels));
+    for (size_t i = 0; i < evaluator->kernel->input_count; i++) {
+        const PdecInput *input = &program->inputs[evaluator->kernel->inputs[i]];
         if (input->kind == PDEC_INTEGRAL)
-            flops += nodes_of_an_integral * pdec_engine_flops(probe->engine, input->kernel);
+            flops += nodes_of_an_integral * pdec_engine_flops(evaluator->engine, input->kernel);
     }
     return pdec_min(wanted, (size_t)fmax(budget / (flops + 1), 4 * sqrt((double)wanted)));
 }
 
-static Plane free_plane(const PdecProbe *probe, const PdecGrid *at) {
+static Plane free_plane(const PdecEvaluator *evaluator, const PdecGrid *at) {
     bool is_free[PDEC_MAX_COORDINATES] = {false};
     for (size_t a = 0; a < at->axis_count; a++)
-        is_free[a] = probe->uses[a] && at->axes[a].count != 1;
-    return plane_choose(probe->instance->program, is_free);
+        is_free[a] = evaluator->uses[a] && at->axes[a].count != 1;
+    return plane_choose(evaluator->instance->program, is_free);
 }
 
 static double resting_value(const PdecCoordinate *coordinate, const PdecAxis *axis) {
@@ -55,10 +55,10 @@ static double resting_value(const PdecCoordinate *coordinate, const PdecAxis *ax
     return coordinate->role == PDEC_TIME ? axis->high : (axis->low + axis->high) / 2;
 }
 
-Slice slice_take(const Album *album, const PdecProbe *probe, const PdecGrid *at) {
-    const PdecProgram *program = probe->instance->program;
-    Slice slice = {.program = program, .plane = free_plane(probe, at), .where = "", .count = 1};
-    const size_t afforded = probe_afford(probe, album->detail * album->detail);
+Slice slice_take(const Album *album, const PdecEvaluator *evaluator, const PdecGrid *at) {
+    const PdecProgram *program = evaluator->instance->program;
+    Slice slice = {.program = program, .plane = free_plane(evaluator, at), .where = "", .count = 1};
+    const size_t afforded = evaluator_afford(evaluator, album->detail * album->detail);
     const size_t side =
         slice.plane.count == 2 ? (size_t)sqrt((double)afforded) : pdec_min(afforded, CURVE_PER_DETAIL * album->detail);
     for (size_t p = 0; p < pdec_min(slice.plane.count, PDEC_LENGTH(slice.axes)); p++) {
@@ -74,15 +74,15 @@ Slice slice_take(const Album *album, const PdecProbe *probe, const PdecGrid *at)
             coordinates[a * slice.count + i] = is_across ? pdec_axis_value(&slice.axes[0], i % slice.axes[0].count)
                                                : is_up   ? pdec_axis_value(&slice.axes[1], i / slice.axes[0].count)
                                                          : rest;
-        if (probe->uses[a] && !is_across && !is_up)
+        if (evaluator->uses[a] && !is_across && !is_up)
             slice.where = pdec_arena_format(album->arena, "%s%s %s = %.6g", slice.where, *slice.where ? "," : " at",
                                             program->coordinates[a].name, rest);
     }
     if (slice.plane.count == 1)
         slice.abscissae =
             pdec_arena_copy(album->arena, coordinates + slice.plane.axes[0] * slice.count, slice.count, sizeof(double));
-    slice.values = PDEC_MAKE(album->arena, double, (probe->kernel->component_count * slice.count));
-    pdec_probe_values(probe, coordinates, slice.count, PDEC_MASKED, slice.values);
+    slice.values = PDEC_MAKE(album->arena, double, (evaluator->kernel->component_count * slice.count));
+    pdec_evaluator_values(evaluator, coordinates, slice.count, PDEC_MASKED, slice.values);
     free(coordinates);
     return slice;
 }
@@ -101,19 +101,19 @@ Figure slice_figure(PdecArena *arena, const Slice *slice, const char *name, cons
     return figure;
 }
 
-static void add_output(Album *album, const PdecProbe *probe, char *const *names, const PdecGrid *at) {
-    if (free_plane(probe, at).count == 0)
+static void add_output(Album *album, const PdecEvaluator *evaluator, char *const *names, const PdecGrid *at) {
+    if (free_plane(evaluator, at).count == 0)
         return;
-    const Slice slice = slice_take(album, probe, at);
-    for (size_t c = 0; c < probe->kernel->component_count; c++)
+    const Slice slice = slice_take(album, evaluator, at);
+    for (size_t c = 0; c < evaluator->kernel->component_count; c++)
         album_add(album, slice_figure(album->arena, &slice, names[c], slice.values + c * slice.count));
 }
 
 bool album_add_outputs(Album *album, const PdecOutputs *outputs, const PdecGrid *at, PdecDiagnostics *diagnostics) {
     char *const *names = outputs->names;
     for (size_t o = 0; o < outputs->instance->program->output_count; o++) {
-        add_output(album, &outputs->probes[o], names, at);
-        names += outputs->probes[o].kernel->component_count;
+        add_output(album, &outputs->evaluators[o], names, at);
+        names += outputs->evaluators[o].kernel->component_count;
     }
     if (album->count == 0)
         pdec_report(diagnostics, (PdecMessage){.help = "`pdec eval` prints single numbers"},
@@ -131,46 +131,46 @@ static PdecGrid box_cut(const PdecInstance *instance, size_t axis, size_t index,
 }
 
 /* For each component, one figure with its curves at several values of the plane's second coordinate. */
-static void add_sections(Album *album, const PdecProbe *probe, char *const *names, Plane plane) {
-    const PdecProgram *program = probe->instance->program;
+static void add_sections(Album *album, const PdecEvaluator *evaluator, char *const *names, Plane plane) {
+    const PdecProgram *program = evaluator->instance->program;
     const size_t first = album->count;
-    for (size_t c = 0; c < probe->kernel->component_count; c++)
+    for (size_t c = 0; c < evaluator->kernel->component_count; c++)
         album_add(album, plane_figure(program, (Plane){1, {plane.axes[0]}}, names[c]));
     for (size_t s = 0; s < SECTIONS; s++) {
-        const PdecGrid at = box_cut(probe->instance, plane.axes[1], s, SECTIONS);
-        const Slice slice = slice_take(album, probe, &at);
+        const PdecGrid at = box_cut(evaluator->instance, plane.axes[1], s, SECTIONS);
+        const Slice slice = slice_take(album, evaluator, &at);
         const char *name = pdec_arena_format(album->arena, "%s = %.4g", program->coordinates[plane.axes[1]].name,
                                              at.axes[plane.axes[1]].low);
-        for (size_t c = 0; c < probe->kernel->component_count; c++)
+        for (size_t c = 0; c < evaluator->kernel->component_count; c++)
             figure_add(album->arena, &album->figures[first + c],
                        (Series){name, MARK_LINE, slice.count, slice.abscissae, slice.values + c * slice.count, NULL});
     }
 }
 
-static void add_overview(Album *album, const PdecProbe *probe, char *const *names, bool has_room) {
-    const PdecProgram *program = probe->instance->program;
-    const PdecGrid box = pdec_grid_box(probe->instance);
-    const Plane plane = free_plane(probe, &box);
+static void add_overview(Album *album, const PdecEvaluator *evaluator, char *const *names, bool has_room) {
+    const PdecProgram *program = evaluator->instance->program;
+    const PdecGrid box = pdec_grid_box(evaluator->instance);
+    const Plane plane = free_plane(evaluator, &box);
     bool is_hidden[PDEC_MAX_COORDINATES] = {false};
     for (size_t a = 0; a < box.axis_count; a++)
-        is_hidden[a] = probe->uses[a] && plane.count == 2 && a != plane.axes[0] && a != plane.axes[1];
+        is_hidden[a] = evaluator->uses[a] && plane.count == 2 && a != plane.axes[0] && a != plane.axes[1];
     const Plane hidden = plane_choose(program, is_hidden);
     if (hidden.count && has_room && program->coordinates[hidden.axes[0]].role != PDEC_SPACE) {
         for (size_t s = 0; s < SNAPSHOTS; s++) {
-            const PdecGrid at = box_cut(probe->instance, hidden.axes[0], s, SNAPSHOTS);
-            add_output(album, probe, names, &at);
+            const PdecGrid at = box_cut(evaluator->instance, hidden.axes[0], s, SNAPSHOTS);
+            add_output(album, evaluator, names, &at);
         }
         return;
     }
-    add_output(album, probe, names, &box);
+    add_output(album, evaluator, names, &box);
     if (plane.count == 2 && !hidden.count && program->coordinates[plane.axes[1]].role != PDEC_SPACE)
-        add_sections(album, probe, names, plane);
+        add_sections(album, evaluator, names, plane);
 }
 
 void album_add_overview(Album *album, const PdecOutputs *outputs) {
     char *const *names = outputs->names;
     for (size_t o = 0; o < outputs->instance->program->output_count; o++) {
-        add_overview(album, &outputs->probes[o], names, outputs->column_count <= MOST_SNAPSHOT_COLUMNS);
-        names += outputs->probes[o].kernel->component_count;
+        add_overview(album, &outputs->evaluators[o], names, outputs->column_count <= MOST_SNAPSHOT_COLUMNS);
+        names += outputs->evaluators[o].kernel->component_count;
     }
 }

@@ -19,7 +19,7 @@ Plane plane_choose(const PdecProgram *program, const bool *wanted);
 Figure plane_figure(const PdecProgram *program, Plane plane, const char *title);
 
 /* How many points a picture of the kernel can afford, of the `wanted` ones. */
-size_t probe_afford(const PdecProbe *probe, size_t wanted);
+size_t evaluator_afford(const PdecEvaluator *evaluator, size_t wanted);
 
 typedef struct {
     const PdecProgram *program;
@@ -33,7 +33,7 @@ typedef struct {
 
 /* Coordinates with a count of 1 in `at` are fixed there. Where more than two are left, time is fixed at its end and
  * the others in the middle. The values live in the album's arena. */
-Slice slice_take(const Album *album, const PdecProbe *probe, const PdecGrid *at);
+Slice slice_take(const Album *album, const PdecEvaluator *evaluator, const PdecGrid *at);
 
 /* The curve or map of one row of values. The slice must span a coordinate. */
 Figure slice_figure(PdecArena *arena, const Slice *slice, const char *name, const double *values);

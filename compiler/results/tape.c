@@ -124,17 +124,17 @@ size_t lower_node(Lowering *lowering, Node node) {
 }
 
 /* An output that depends on no coordinate is exported as its value, so it may hold integrals. */
-static void lower_output(Lowering *lowering, const PdecProbe *probe, Nodes components, size_t *results) {
-    const PdecProgram *program = probe->instance->program;
+static void lower_output(Lowering *lowering, const PdecEvaluator *evaluator, Nodes components, size_t *results) {
+    const PdecProgram *program = evaluator->instance->program;
     bool varies = false;
     double corner[PDEC_MAX_COORDINATES];
     for (size_t a = 0; a < program->coordinate_count; a++) {
-        varies |= probe->uses[a];
-        corner[a] = pdec_scalar(probe->instance, program->coordinates[a].low);
+        varies |= evaluator->uses[a];
+        corner[a] = pdec_scalar(evaluator->instance, program->coordinates[a].low);
     }
     double *values = PDEC_MAKE(lowering->tape->arena, double, components.count);
     if (!varies)
-        pdec_probe_values(probe, corner, 1, PDEC_EXTENDED, values);
+        pdec_evaluator_values(evaluator, corner, 1, PDEC_EXTENDED, values);
     for (size_t c = 0; c < components.count; c++)
         results[c] = varies ? lower_node(lowering, components.nodes[c]) : lower_number(lowering, values[c]);
 }
@@ -165,7 +165,7 @@ Tape *tape_create(const Solution *solution, Restate *restate, PdecDiagnostics *d
     lower_number(&lowering, 0); /* step 0 stands in for whatever meets an obstacle */
     for (size_t o = 0, column = 0; o < program->output_count && !lowering.obstacle; o++) {
         const Nodes components = problem->kernels[program->outputs[o].kernel].components;
-        lower_output(&lowering, &solution->outputs->probes[o], components, tape->results + column);
+        lower_output(&lowering, &solution->outputs->evaluators[o], components, tape->results + column);
         column += components.count;
         if (lowering.obstacle)
             pdec_report(diagnostics, (PdecMessage){.help = "`pdec eval` and `--format vtk` give its values"},

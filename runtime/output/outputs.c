@@ -10,41 +10,42 @@ enum {
     CHUNK_WITH_INTEGRALS = 32 /* each point may bring a quadrature of its own */
 };
 
-PdecProbe pdec_probe_create(const PdecInstance *instance, PdecEngine *engine, size_t place, size_t kernel,
-                            PdecDiagnostics *diagnostics) {
+PdecEvaluator pdec_evaluator_create(const PdecInstance *instance, PdecEngine *engine, size_t place, size_t kernel,
+                                    PdecDiagnostics *diagnostics) {
     const PdecProgram *program = instance->program;
-    return (PdecProbe){instance, engine, pdec_source_create(instance, place, kernel, diagnostics),
-                       &program->kernels[kernel], program->places[place].uses};
+    return (PdecEvaluator){instance, engine, pdec_source_create(instance, place, kernel, diagnostics),
+                           &program->kernels[kernel], program->places[place].uses};
 }
 
-static bool spans_space(const PdecProbe *probe) {
-    const PdecProgram *program = probe->instance->program;
+static bool spans_space(const PdecEvaluator *evaluator) {
+    const PdecProgram *program = evaluator->instance->program;
     size_t spanned = 0;
     for (size_t a = 0; a < program->coordinate_count; a++) {
-        if (program->coordinates[a].role == PDEC_SPACE && !probe->uses[a])
+        if (program->coordinates[a].role == PDEC_SPACE && !evaluator->uses[a])
             return false;
-        spanned += probe->uses[a];
+        spanned += evaluator->uses[a];
     }
     return spanned > 0;
 }
 
-static bool repeats(const PdecProbe *probe, const double *coordinates, size_t count, size_t point, size_t earlier) {
-    for (size_t a = 0; a < probe->instance->program->coordinate_count; a++)
-        if (probe->uses[a] && coordinates[a * count + point] != coordinates[a * count + earlier])
+static bool repeats(const PdecEvaluator *evaluator, const double *coordinates, size_t count, size_t point,
+                    size_t earlier) {
+    for (size_t a = 0; a < evaluator->instance->program->coordinate_count; a++)
+        if (evaluator->uses[a] && coordinates[a * count + point] != coordinates[a * count + earlier])
             return false;
     return true;
 }
 
-static void evaluate_chunk(const PdecProbe *probe, const double *coordinates, size_t count, const size_t *points,
-                           size_t size, double *values) {
-    const size_t axes = probe->instance->program->coordinate_count, components = probe->kernel->component_count;
+static void evaluate_chunk(const PdecEvaluator *evaluator, const double *coordinates, size_t count,
+                           const size_t *points, size_t size, double *values) {
+    const size_t axes = evaluator->instance->program->coordinate_count, components = evaluator->kernel->component_count;
     double *gathered = PDEC_NEW(double, (axes * size));
     for (size_t a = 0; a < axes; a++)
         for (size_t i = 0; i < size; i++)
             gathered[a * size + i] = coordinates[a * count + points[i]];
-    PdecBatch *batch = pdec_source_at(probe->source, gathered, size, 0);
+    PdecBatch *batch = pdec_source_at(evaluator->source, gathered, size, 0);
     double *results = PDEC_NEW(double, (components * batch->stride));
-    pdec_engine_values(probe->engine, batch, results);
+    pdec_engine_values(evaluator->engine, batch, results);
     for (size_t c = 0; c < components; c++)
         for (size_t i = 0; i < size; i++)
             values[c * count + points[i]] = results[c * batch->stride + i];
@@ -53,26 +54,26 @@ static void evaluate_chunk(const PdecProbe *probe, const double *coordinates, si
     free(gathered);
 }
 
-void pdec_probe_values(const PdecProbe *probe, const double *coordinates, size_t count, PdecOutside outside,
-                       double *values) {
+void pdec_evaluator_values(const PdecEvaluator *evaluator, const double *coordinates, size_t count, PdecOutside outside,
+                           double *values) {
     const bool is_masked =
-        outside == PDEC_MASKED && probe->instance->program->domain != PDEC_NONE && spans_space(probe);
+        outside == PDEC_MASKED && evaluator->instance->program->domain != PDEC_NONE && spans_space(evaluator);
     bool *inside = PDEC_NEW(bool, count);
     if (is_masked)
-        pdec_domain_contains(probe->instance, coordinates, count, inside);
+        pdec_domain_contains(evaluator->instance, coordinates, count, inside);
 
     /* Neighbours on a grid often differ only in what the kernel does not read, and then share one evaluation. */
     size_t *points = PDEC_NEW(size_t, count), *twins = PDEC_NEW(size_t, count), distinct = 0;
     for (size_t i = 0; i < count; i++) {
         const bool is_left_out = is_masked && !inside[i];
-        if (!is_left_out && (distinct == 0 || !repeats(probe, coordinates, count, i, points[distinct - 1])))
+        if (!is_left_out && (distinct == 0 || !repeats(evaluator, coordinates, count, i, points[distinct - 1])))
             points[distinct++] = i;
         twins[i] = is_left_out ? PDEC_NONE : points[distinct - 1];
     }
-    const size_t chunk = probe->kernel->input_count ? CHUNK_WITH_INTEGRALS : CHUNK;
+    const size_t chunk = evaluator->kernel->input_count ? CHUNK_WITH_INTEGRALS : CHUNK;
     for (size_t first = 0; first < distinct; first += chunk)
-        evaluate_chunk(probe, coordinates, count, points + first, pdec_min(chunk, distinct - first), values);
-    for (size_t c = 0; c < probe->kernel->component_count; c++)
+        evaluate_chunk(evaluator, coordinates, count, points + first, pdec_min(chunk, distinct - first), values);
+    for (size_t c = 0; c < evaluator->kernel->component_count; c++)
         for (size_t i = 0; i < count; i++)
             values[c * count + i] = twins[i] == PDEC_NONE ? NAN : values[c * count + twins[i]];
     free(twins);
@@ -92,21 +93,22 @@ PdecOutputs *pdec_outputs_create(const PdecInstance *instance, PdecEngine *engin
     const PdecProgram *program = instance->program;
     PdecOutputs *outputs = PDEC_NEW(PdecOutputs, 1);
     outputs->instance = instance;
-    outputs->probes = PDEC_NEW(PdecProbe, program->output_count);
+    outputs->evaluators = PDEC_NEW(PdecEvaluator, program->output_count);
     for (size_t o = 0; o < program->output_count; o++) {
         const PdecOutput *output = &program->outputs[o];
-        const PdecProbe probe = pdec_probe_create(instance, engine, output->place, output->kernel, diagnostics);
-        if (!probe.source) {
+        const PdecEvaluator evaluator =
+            pdec_evaluator_create(instance, engine, output->place, output->kernel, diagnostics);
+        if (!evaluator.source) {
             pdec_outputs_destroy(outputs);
             return NULL;
         }
-        outputs->probes[o] = probe;
-        const size_t components = probe.kernel->component_count;
+        outputs->evaluators[o] = evaluator;
+        const size_t components = evaluator.kernel->component_count;
         outputs->names = pdec_reallocate(outputs->names, outputs->column_count + components, sizeof(char *));
         for (size_t c = 0; c < components; c++)
             outputs->names[outputs->column_count++] = column_name(output->name, c, components);
         for (size_t a = 0; a < program->coordinate_count; a++)
-            outputs->uses[a] |= probe.uses[a];
+            outputs->uses[a] |= evaluator.uses[a];
     }
     return outputs;
 }
@@ -114,19 +116,19 @@ PdecOutputs *pdec_outputs_create(const PdecInstance *instance, PdecEngine *engin
 void pdec_outputs_destroy(PdecOutputs *outputs) {
     if (!outputs)
         return;
-    for (size_t o = 0; o < outputs->instance->program->output_count && outputs->probes[o].source; o++)
-        pdec_source_destroy(outputs->probes[o].source);
+    for (size_t o = 0; o < outputs->instance->program->output_count && outputs->evaluators[o].source; o++)
+        pdec_source_destroy(outputs->evaluators[o].source);
     for (size_t c = 0; c < outputs->column_count; c++)
         free(outputs->names[c]);
     free(outputs->names);
-    free(outputs->probes);
+    free(outputs->evaluators);
     free(outputs);
 }
 
 void pdec_outputs_values(const PdecOutputs *outputs, const double *coordinates, size_t count, PdecOutside outside,
                          double *values) {
     for (size_t o = 0; o < outputs->instance->program->output_count; o++) {
-        pdec_probe_values(&outputs->probes[o], coordinates, count, outside, values);
-        values += outputs->probes[o].kernel->component_count * count;
+        pdec_evaluator_values(&outputs->evaluators[o], coordinates, count, outside, values);
+        values += outputs->evaluators[o].kernel->component_count * count;
     }
 }

@@ -19,21 +19,21 @@ typedef struct {
     PdecSource *source;
     const PdecKernel *kernel;
     const bool *uses; /* for each coordinate: whether the values depend on it */
-} PdecProbe;
+} PdecEvaluator;
 
 /* Its source is NULL after a reported fault. Destroying the source releases it. */
-PdecProbe pdec_probe_create(const PdecInstance *instance, PdecEngine *engine, size_t place, size_t kernel,
-                            PdecDiagnostics *diagnostics);
+PdecEvaluator pdec_evaluator_create(const PdecInstance *instance, PdecEngine *engine, size_t place, size_t kernel,
+                                    PdecDiagnostics *diagnostics);
 
 /* For a kernel whose only inputs are integrals. */
-void pdec_probe_values(const PdecProbe *probe, const double *coordinates, size_t count, PdecOutside outside,
-                       double *values);
+void pdec_evaluator_values(const PdecEvaluator *evaluator, const double *coordinates, size_t count, PdecOutside outside,
+                           double *values);
 
 /* The program's outputs as the columns of a table, one for each component. */
 typedef struct {
     const PdecInstance *instance;
-    PdecProbe *probes; /* for each output */
-    char **names;      /* for each column: `u`, or `U[1]` */
+    PdecEvaluator *evaluators; /* for each output */
+    char **names;              /* for each column: `u`, or `U[1]` */
     size_t column_count;
     bool uses[PDEC_MAX_COORDINATES]; /* whether any output depends on the coordinate */
 } PdecOutputs;

@@ -75,14 +75,14 @@ static PdecTermVerdict judge_term(const PdecTraining *training, size_t index, Pd
     return verdict;
 }
 
-static double *scalar_output(const PdecTraining *training, const PdecProbe *probe) {
+static double *scalar_output(const PdecTraining *training, const PdecEvaluator *evaluator) {
     for (size_t axis = 0; axis < training->instance->program->coordinate_count; axis++)
-        if (probe->uses[axis])
+        if (evaluator->uses[axis])
             return NULL;
-    double corner[PDEC_MAX_COORDINATES] = {0}, *values = PDEC_NEW(double, probe->kernel->component_count);
+    double corner[PDEC_MAX_COORDINATES] = {0}, *values = PDEC_NEW(double, evaluator->kernel->component_count);
     for (size_t axis = 0; axis < training->instance->program->coordinate_count; axis++)
         corner[axis] = pdec_scalar(training->instance, training->instance->program->coordinates[axis].low);
-    pdec_probe_values(probe, corner, 1, PDEC_EXTENDED, values);
+    pdec_evaluator_values(evaluator, corner, 1, PDEC_EXTENDED, values);
     return values;
 }
 
@@ -110,7 +110,7 @@ PdecVerdict *pdec_verdict_create(const PdecJudge *judge, const PdecSession *sess
     verdict->output_count = program->output_count;
     verdict->outputs = PDEC_NEW(double *, program->output_count);
     for (size_t o = 0; o < program->output_count; o++)
-        verdict->outputs[o] = scalar_output(training, &judge->outputs->probes[o]);
+        verdict->outputs[o] = scalar_output(training, &judge->outputs->evaluators[o]);
     return verdict;
 }
 
