@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "train/joint/sample.h"
+#include "train/measure.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,6 +22,13 @@ static double mean_of(const double *numbers, size_t count) {
     return sum / (double)count;
 }
 
+static double typical(const double *numbers, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += sqrt(sqrt(numbers[i]));
+    return pow(sum / (double)count, 4);
+}
+
 /* The squared lengths of a block's unweighted rows, [row][point]. */
 static double *row_lengths(const PdecSystem *system, const PdecBlock *block) {
     const PdecRows rows = {.count = block->batch->count, .rows = term_of(system, block)->component_count};
@@ -33,13 +41,14 @@ static void balance_residuals(PdecSystem *system, const PdecBlock *block, double
     const size_t count = block->batch->count;
     double *all_lengths = row_lengths(system, block);
     for (size_t c = 0; c < block->rows; c++) {
-        const double *lengths = all_lengths + c * count, mean = mean_of(lengths, count);
+        const double *lengths = all_lengths + c * count,
+                     mean = 1 > 0 ? typical(lengths, count) : mean_of(lengths, count);
         double *weights = system->weights + block->first + c * block->batch->stride;
         scales[c] = mean > 0 && isfinite(mean) ? stated_weight(system, block) / mean : 0;
         if (term_of(system, block)->kind != PDEC_EQUATION && term_of(system, block)->kind != PDEC_CONSTRAINT)
             scales[c] *= 1;
         const double floor = 0.1;
-        const double single = term_of(system, block)->kind == PDEC_DATA ? 0 : 0;
+        const double single = term_of(system, block)->kind == PDEC_DATA ? 0 : 0.5;
         for (size_t i = 0; i < count; i++)
             weights[i] =
                 sqrt(emphasis * scales[c] / (double)count * (mean > 0 ? pow(floor + lengths[i] / mean, -single) : 1));

@@ -5,10 +5,10 @@
 #include <math.h>
 
 static const PdecStyle ENTRANTS[] = {
-    {.depth = 2, .first = PDEC_TANH, .rest = PDEC_TANH, .gain = 1.5, .head = 0.1},
-    {.depth = 2, .first = PDEC_SINE, .rest = PDEC_TANH, .gain = 3, .head = 0.1},
-    {.depth = 1, .first = PDEC_SINE, .gain = 3, .head = 0.1},
-    {.depth = 1, .first = PDEC_SINE, .gain = 12, .head = 0.1},
+    {.depth = 1, .first = PDEC_SINE, .gain = 4, .head = 0.1},
+    {.depth = 4, .first = PDEC_TANH, .rest = PDEC_TANH, .gain = 2, .head = 0.5},
+    {.depth = 3, .first = PDEC_SINE, .rest = PDEC_SINE, .gain = 2, .head = 0.5},
+    {.depth = 1, .first = PDEC_SINE, .gain = 16, .head = 0.1},
 };
 
 enum {
@@ -103,7 +103,7 @@ PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, P
         return PDEC_STOP;
     if (is_racing && course->steps >= 60)
         return end_turn(course, training);
-    if (course->horizon < 1 && round.relative < 3e-3)
+    if (course->horizon < 1 && round.relative < 0.01)
         return extend(course);
     return !is_racing && course->steps >= 40 ? look_at_progress(course, training) : PDEC_CARRY_ON;
 }

@@ -160,14 +160,14 @@ static PdecOutcome end_round(Joint *joint) {
 static PdecOutcome step(void *self, PdecStepReport *report) {
     Joint *joint = self;
     Progress *progress = joint->progress;
-    progress->damping = fmax(progress->damping, 0 * joint->loss);
+    progress->damping = fmax(progress->damping, 0.01 * joint->loss);
     const PdecStepOptions options = {.rate = joint->settings->rate};
     const PdecStepResult result =
         pdec_step_take(joint->training, joint->system, joint->normal, options, &progress->damping, joint->values);
     pdec_step_report(joint->training, joint->system, joint->values, report);
     if (result == PDEC_STEP_NOT_FINITE)
         return PDEC_NOT_FINITE;
-    const bool is_over = ++progress->steps >= 10 || result == PDEC_STEP_STUCK;
+    const bool is_over = ++progress->steps >= 5 || result == PDEC_STEP_STUCK;
     return is_over ? end_round(joint) : PDEC_GOING;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "train/measure.h"
 
 #include <stdlib.h>
 
@@ -222,7 +223,7 @@ static double *violations(const PdecTermSurvey *found, size_t components) {
  * with teeth that are equally far apart in the running sum of their violations. */
 static PdecBatch *choose_points(const PdecSampler *sampler, size_t term, const PdecTermSurvey *found) {
     const size_t size = found->batch->count, wanted = pdec_min(found->wanted, size);
-    const size_t even = wanted == size ? size : (size_t)(0.4 * (double)wanted);
+    const size_t even = wanted == size ? size : (size_t)(0.5 * (double)wanted);
     double *scores = violations(found, sampler->program->terms[term].component_count);
     size_t *indices = PDEC_NEW(size_t, size), count = 0;
     double running = 0.5;

@@ -31,10 +31,6 @@ typedef struct {
 PdecSampler *pdec_sampler_create(const PdecTraining *training, const PdecSettings *settings);
 void pdec_sampler_destroy(PdecSampler *sampler);
 
-static inline bool pdec_term_is_objective(const PdecTerm *term) {
-    return term->kind == PDEC_DATA || term->kind == PDEC_MINIMIZE;
-}
-
 /* Where a term's components start among those of all terms; for the number of terms, how many there are. */
 size_t pdec_first_component(const PdecProgram *program, size_t term);
 

@@ -110,7 +110,7 @@ static PdecStepResult search(Step *step, double *damping) {
     double trying = *damping;
     for (size_t k = 0; !is_taken && k < MAX_ATTEMPTS && trying <= MAX_DAMPING; k++) {
         is_taken = attempt(step, trying);
-        trying *= is_taken ? 1 / 3 : 3 * (double)(k + 1);
+        trying *= is_taken ? 1 / 2 : 2.5 * (double)(k + 1);
     }
     free(is_held);
     if (is_taken)
