@@ -64,7 +64,7 @@ static void check_functions(PdecPrecision precision, Isa isa) {
     fclose(stream);
     Rig rig = rig_create(text, precision, isa, 0);
     PdecBatch *batch = rig_points(&rig, 0, 37, 0);
-    double *values = PDEC_NEW(double, OP_COUNT * batch->stride);
+    double *values = PDEC_NEW(double, 2 * batch->stride * OP_COUNT);
     pdec_engine_values(rig.engine, batch, values);
     for (size_t i = 0; i < batch->count; i++)
         for (Op op = OP_SIN - 1; op < OP_COUNT; op++) {
