@@ -8,6 +8,7 @@
 
 enum {
     MOST_AXES = 3,
+    SUFFIX = sizeof "[1]" - 1,
     MOST_POINTS = 50000000
 };
 
@@ -75,37 +76,45 @@ static void write_cells(FILE *stream, const Mesh *mesh) {
 }
 
 /* The format takes no spaces in names, and VTK decodes this escape. */
-static void write_name(FILE *stream, const char *name) {
-    for (; *name; name++) {
-        const unsigned char byte = (unsigned char)*name;
+static void write_name(FILE *stream, const char *name, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        const unsigned char byte = (unsigned char)name[i];
         fprintf(stream, byte <= ' ' || byte > '~' || byte == '%' || byte == '"' ? "%%%02X" : "%c", byte);
     }
 }
 
-/* A pair or triple that matches the mesh's axes is one array of vectors, for glyphs and streamlines. */
-static bool is_vector(const Mesh *mesh, size_t output) {
-    const size_t components = mesh->outputs->evaluators[output].kernel->component_count;
-    return components > 1 && components == mesh->axis_count;
+/* Whether a column is named as component `index`, from 0 to 8, of the vector that starts at column `first`. */
+static bool is_component(const PdecOutputs *outputs, size_t first, size_t index) {
+    const size_t length = strlen(outputs->names[first]);
+    const char suffix[] = {'[', (char)('1' + index), ']', '\0'};
+    return first + index < outputs->column_count && length > SUFFIX &&
+           !strncmp(outputs->names[first + index], outputs->names[first], length - SUFFIX) &&
+           !strcmp(outputs->names[first + index] + length - SUFFIX, suffix);
+}
+
+/* How many columns the array at `first` takes. A pair or triple that matches the mesh's axes stays a vector, for glyphs
+ * and streamlines. */
+static size_t array_size(const Mesh *mesh, size_t first) {
+    size_t size = 0;
+    while (size <= MOST_AXES && is_component(mesh->outputs, first, size))
+        size++;
+    return size > 1 && size == mesh->axis_count ? size : 1;
 }
 
 static void write_arrays(FILE *stream, const Mesh *mesh) {
     const PdecOutputs *outputs = mesh->outputs;
-    const PdecProgram *program = outputs->instance->program;
-    size_t array_count = outputs->column_count;
-    for (size_t o = 0; o < program->output_count; o++)
-        array_count -= is_vector(mesh, o) ? mesh->axis_count - 1 : 0;
+    size_t array_count = 0;
+    for (size_t first = 0; first < outputs->column_count; first += array_size(mesh, first))
+        array_count++;
     fprintf(stream, "POINT_DATA %zu\nFIELD outputs %zu\n", mesh->kept_count, array_count);
-    for (size_t o = 0, column = 0; o < program->output_count; o++) {
-        const size_t end = column + outputs->evaluators[o].kernel->component_count;
-        const size_t count = is_vector(mesh, o) ? mesh->axis_count : 1, width = count > 1 ? MOST_AXES : 1;
-        for (; column < end; column += count) {
-            const double *columns[MOST_AXES] = {NULL};
-            for (size_t c = 0; c < count; c++)
-                columns[c] = mesh->values + (column + c) * mesh->point_count;
-            write_name(stream, count > 1 ? program->outputs[o].name : outputs->names[column]);
-            fprintf(stream, " %zu %zu double\n", width, mesh->kept_count);
-            write_tuples(stream, mesh, columns, count, width);
-        }
+    for (size_t first = 0; first < outputs->column_count; first += array_size(mesh, first)) {
+        const size_t size = array_size(mesh, first), width = size > 1 ? MOST_AXES : 1;
+        const double *columns[MOST_AXES] = {NULL};
+        for (size_t c = 0; c < size; c++)
+            columns[c] = mesh->values + (first + c) * mesh->point_count;
+        write_name(stream, outputs->names[first], strlen(outputs->names[first]) - (size > 1 ? SUFFIX : 0));
+        fprintf(stream, " %zu %zu double\n", width, mesh->kept_count);
+        write_tuples(stream, mesh, columns, size, width);
     }
 }
 

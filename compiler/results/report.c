@@ -53,7 +53,7 @@ static void add_figures(Report *report, const char *history) {
     const unsigned references = 1U << PDEC_REFERENCE, data = 1U << PDEC_DATA;
     PdecOutputs *outputs = pdec_outputs_create(report->instance, report->engine, &report->muted);
     if (outputs)
-        album_add_overview(&report->album, outputs);
+        album_add_overview(&report->album, outputs, MOST_FIGURES);
     pdec_outputs_destroy(outputs);
     close_section(report, "Solution");
     add_terms(report, references);

@@ -8,8 +8,7 @@
 enum {
     CURVE_PER_DETAIL = 3, /* points on a curve for each pixel along the side of a map */
     SECTIONS = 5,         /* curves in one figure, at as many times */
-    SNAPSHOTS = 3,        /* maps at as many times */
-    MOST_SNAPSHOT_COLUMNS = 4
+    SNAPSHOTS = 3         /* maps at as many times */
 };
 
 Plane plane_choose(const PdecProgram *program, const bool *wanted) {
@@ -101,20 +100,16 @@ Figure slice_figure(PdecArena *arena, const Slice *slice, const char *name, cons
     return figure;
 }
 
-static void add_output(Album *album, const PdecEvaluator *evaluator, char *const *names, const PdecGrid *at) {
+static void add_output(Album *album, const PdecEvaluator *evaluator, const char *name, const PdecGrid *at) {
     if (free_plane(evaluator, at).count == 0)
         return;
     const Slice slice = slice_take(album, evaluator, at);
-    for (size_t c = 0; c < evaluator->kernel->component_count; c++)
-        album_add(album, slice_figure(album->arena, &slice, names[c], slice.values + c * slice.count));
+    album_add(album, slice_figure(album->arena, &slice, name, slice.values));
 }
 
 bool album_add_outputs(Album *album, const PdecOutputs *outputs, const PdecGrid *at, PdecDiagnostics *diagnostics) {
-    char *const *names = outputs->names;
-    for (size_t o = 0; o < outputs->instance->program->output_count; o++) {
-        add_output(album, &outputs->evaluators[o], names, at);
-        names += outputs->evaluators[o].kernel->component_count;
-    }
+    for (size_t c = 0; c < outputs->column_count; c++)
+        add_output(album, &outputs->evaluators[c], outputs->names[c], at);
     if (album->count == 0)
         pdec_report(diagnostics, (PdecMessage){.help = "`pdec eval` prints single numbers"},
                     "there is nothing to plot, since no coordinate is left to vary");
@@ -130,24 +125,21 @@ static PdecGrid box_cut(const PdecInstance *instance, size_t axis, size_t index,
     return grid;
 }
 
-/* For each component, one figure with its curves at several values of the plane's second coordinate. */
-static void add_sections(Album *album, const PdecEvaluator *evaluator, char *const *names, Plane plane) {
+/* One figure with curves at several values of the plane's second coordinate. */
+static void add_sections(Album *album, const PdecEvaluator *evaluator, const char *name, Plane plane) {
     const PdecProgram *program = evaluator->instance->program;
-    const size_t first = album->count;
-    for (size_t c = 0; c < evaluator->kernel->component_count; c++)
-        album_add(album, plane_figure(program, (Plane){1, {plane.axes[0]}}, names[c]));
+    Figure figure = plane_figure(program, (Plane){1, {plane.axes[0]}}, pdec_arena_format(album->arena, "%s", name));
     for (size_t s = 0; s < SECTIONS; s++) {
         const PdecGrid at = box_cut(evaluator->instance, plane.axes[1], s, SECTIONS);
         const Slice slice = slice_take(album, evaluator, &at);
-        const char *name = pdec_arena_format(album->arena, "%s = %.4g", program->coordinates[plane.axes[1]].name,
-                                             at.axes[plane.axes[1]].low);
-        for (size_t c = 0; c < evaluator->kernel->component_count; c++)
-            figure_add(album->arena, &album->figures[first + c],
-                       (Series){name, MARK_LINE, slice.count, slice.abscissae, slice.values + c * slice.count, NULL});
+        const char *where = pdec_arena_format(album->arena, "%s = %.4g", program->coordinates[plane.axes[1]].name,
+                                              at.axes[plane.axes[1]].low);
+        figure_add(album->arena, &figure, (Series){where, MARK_LINE, slice.count, slice.abscissae, slice.values, NULL});
     }
+    album_add(album, figure);
 }
 
-static void add_overview(Album *album, const PdecEvaluator *evaluator, char *const *names, bool has_room) {
+static void add_overview(Album *album, const PdecEvaluator *evaluator, const char *name, bool has_room) {
     const PdecProgram *program = evaluator->instance->program;
     const PdecGrid box = pdec_grid_box(evaluator->instance);
     const Plane plane = free_plane(evaluator, &box);
@@ -158,19 +150,16 @@ static void add_overview(Album *album, const PdecEvaluator *evaluator, char *con
     if (hidden.count && has_room && program->coordinates[hidden.axes[0]].role != PDEC_SPACE) {
         for (size_t s = 0; s < SNAPSHOTS; s++) {
             const PdecGrid at = box_cut(evaluator->instance, hidden.axes[0], s, SNAPSHOTS);
-            add_output(album, evaluator, names, &at);
+            add_output(album, evaluator, name, &at);
         }
         return;
     }
-    add_output(album, evaluator, names, &box);
+    add_output(album, evaluator, name, &box);
     if (plane.count == 2 && !hidden.count && program->coordinates[plane.axes[1]].role != PDEC_SPACE)
-        add_sections(album, evaluator, names, plane);
+        add_sections(album, evaluator, name, plane);
 }
 
-void album_add_overview(Album *album, const PdecOutputs *outputs) {
-    char *const *names = outputs->names;
-    for (size_t o = 0; o < outputs->instance->program->output_count; o++) {
-        add_overview(album, &outputs->evaluators[o], names, outputs->column_count <= MOST_SNAPSHOT_COLUMNS);
-        names += outputs->evaluators[o].kernel->component_count;
-    }
+void album_add_overview(Album *album, const PdecOutputs *outputs, size_t most) {
+    for (size_t c = 0; c < outputs->column_count && album->count < most; c++)
+        add_overview(album, &outputs->evaluators[c], outputs->names[c], SNAPSHOTS * outputs->column_count <= most);
 }

@@ -41,7 +41,8 @@ Figure slice_figure(PdecArena *arena, const Slice *slice, const char *name, cons
 /* A figure of each column that varies on the slice. Reports and returns false where none does. */
 bool album_add_outputs(Album *album, const PdecOutputs *outputs, const PdecGrid *at, PdecDiagnostics *diagnostics);
 
-/* Figures that together give an idea of each column, with slices at several times. */
-void album_add_overview(Album *album, const PdecOutputs *outputs);
+/* Figures that together give an idea of each column, with slices at several times. It stops once the album has `most`.
+ */
+void album_add_overview(Album *album, const PdecOutputs *outputs, size_t most);
 
 #endif

@@ -124,19 +124,16 @@ size_t lower_node(Lowering *lowering, Node node) {
 }
 
 /* An output that depends on no coordinate is exported as its value, so it may hold integrals. */
-static void lower_output(Lowering *lowering, const PdecEvaluator *evaluator, Nodes components, size_t *results) {
+static size_t lower_output(Lowering *lowering, const PdecEvaluator *evaluator, Node node) {
     const PdecProgram *program = evaluator->instance->program;
-    bool varies = false;
-    double corner[PDEC_MAX_COORDINATES];
+    double corner[PDEC_MAX_COORDINATES] = {0}, value = 0;
     for (size_t a = 0; a < program->coordinate_count; a++) {
-        varies |= evaluator->uses[a];
+        if (evaluator->uses[a])
+            return lower_node(lowering, node);
         corner[a] = pdec_scalar(evaluator->instance, program->coordinates[a].low);
     }
-    double *values = PDEC_MAKE(lowering->tape->arena, double, components.count);
-    if (!varies)
-        pdec_evaluator_values(evaluator, corner, 1, PDEC_EXTENDED, values);
-    for (size_t c = 0; c < components.count; c++)
-        results[c] = varies ? lower_node(lowering, components.nodes[c]) : lower_number(lowering, values[c]);
+    pdec_evaluator_values(evaluator, corner, 1, PDEC_EXTENDED, &value);
+    return lower_number(lowering, value);
 }
 
 static void mark_uses(Tape *tape) {
@@ -163,10 +160,9 @@ Tape *tape_create(const Solution *solution, Restate *restate, PdecDiagnostics *d
     *tape = (Tape){arena, solution, .results = PDEC_MAKE(arena, size_t, solution->outputs->column_count)};
     Lowering lowering = {.tape = tape, .graph = problem->graph, .restate = restate};
     lower_number(&lowering, 0); /* step 0 stands in for whatever meets an obstacle */
-    for (size_t o = 0, column = 0; o < program->output_count && !lowering.obstacle; o++) {
-        const Nodes components = problem->kernels[program->outputs[o].kernel].components;
-        lower_output(&lowering, &solution->outputs->evaluators[o], components, tape->results + column);
-        column += components.count;
+    for (size_t o = 0; o < program->output_count && !lowering.obstacle; o++) {
+        const Node node = problem->kernels[program->outputs[o].kernel].components.nodes[0];
+        tape->results[o] = lower_output(&lowering, &solution->outputs->evaluators[o], node);
         if (lowering.obstacle)
             pdec_report(diagnostics, (PdecMessage){.help = "`pdec eval` and `--format vtk` give its values"},
                         "cannot export `%s` as code: %s", program->outputs[o].name, lowering.obstacle);

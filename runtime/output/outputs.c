@@ -82,11 +82,8 @@ void pdec_evaluator_values(const PdecEvaluator *evaluator, const double *coordin
 }
 
 /* Brackets keep a spreadsheet from taking `-k*u_x` for a formula of its own. */
-static char *column_name(const char *output, size_t component, size_t component_count) {
-    const bool is_signed = output[0] == '-' || output[0] == '+';
-    const char *open = is_signed ? "(" : "", *close = is_signed ? ")" : "";
-    return component_count == 1 ? pdec_format("%s%s%s", open, output, close)
-                                : pdec_format("%s%s%s[%zu]", open, output, close, component + 1);
+static char *column_name(const char *output) {
+    return pdec_format(output[0] == '-' || output[0] == '+' ? "(%s)" : "%s", output);
 }
 
 PdecOutputs *pdec_outputs_create(const PdecInstance *instance, PdecEngine *engine, PdecDiagnostics *diagnostics) {
@@ -94,21 +91,17 @@ PdecOutputs *pdec_outputs_create(const PdecInstance *instance, PdecEngine *engin
     PdecOutputs *outputs = PDEC_NEW(PdecOutputs, 1);
     outputs->instance = instance;
     outputs->evaluators = PDEC_NEW(PdecEvaluator, program->output_count);
-    for (size_t o = 0; o < program->output_count; o++) {
-        const PdecOutput *output = &program->outputs[o];
-        const PdecEvaluator evaluator =
-            pdec_evaluator_create(instance, engine, output->place, output->kernel, diagnostics);
-        if (!evaluator.source) {
+    outputs->names = PDEC_NEW(char *, program->output_count);
+    for (size_t c = 0; c < program->output_count; c++) {
+        const PdecOutput *output = &program->outputs[c];
+        outputs->evaluators[c] = pdec_evaluator_create(instance, engine, output->place, output->kernel, diagnostics);
+        if (!outputs->evaluators[c].source) {
             pdec_outputs_destroy(outputs);
             return NULL;
         }
-        outputs->evaluators[o] = evaluator;
-        const size_t components = evaluator.kernel->component_count;
-        outputs->names = pdec_reallocate(outputs->names, outputs->column_count + components, sizeof(char *));
-        for (size_t c = 0; c < components; c++)
-            outputs->names[outputs->column_count++] = column_name(output->name, c, components);
+        outputs->names[outputs->column_count++] = column_name(output->name);
         for (size_t a = 0; a < program->coordinate_count; a++)
-            outputs->uses[a] |= evaluator.uses[a];
+            outputs->uses[a] |= outputs->evaluators[c].uses[a];
     }
     return outputs;
 }
@@ -116,10 +109,10 @@ PdecOutputs *pdec_outputs_create(const PdecInstance *instance, PdecEngine *engin
 void pdec_outputs_destroy(PdecOutputs *outputs) {
     if (!outputs)
         return;
-    for (size_t o = 0; o < outputs->instance->program->output_count && outputs->evaluators[o].source; o++)
-        pdec_source_destroy(outputs->evaluators[o].source);
-    for (size_t c = 0; c < outputs->column_count; c++)
+    for (size_t c = 0; c < outputs->column_count; c++) {
+        pdec_source_destroy(outputs->evaluators[c].source);
         free(outputs->names[c]);
+    }
     free(outputs->names);
     free(outputs->evaluators);
     free(outputs);
@@ -127,8 +120,6 @@ void pdec_outputs_destroy(PdecOutputs *outputs) {
 
 void pdec_outputs_values(const PdecOutputs *outputs, const double *coordinates, size_t count, PdecOutside outside,
                          double *values) {
-    for (size_t o = 0; o < outputs->instance->program->output_count; o++) {
-        pdec_evaluator_values(&outputs->evaluators[o], coordinates, count, outside, values);
-        values += outputs->evaluators[o].kernel->component_count * count;
-    }
+    for (size_t c = 0; c < outputs->column_count; c++)
+        pdec_evaluator_values(&outputs->evaluators[c], coordinates, count, outside, values + c * count);
 }

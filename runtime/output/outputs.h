@@ -29,11 +29,11 @@ PdecEvaluator pdec_evaluator_create(const PdecInstance *instance, PdecEngine *en
 void pdec_evaluator_values(const PdecEvaluator *evaluator, const double *coordinates, size_t count, PdecOutside outside,
                            double *values);
 
-/* The program's outputs as the columns of a table, one for each component. */
+/* The program's outputs as the columns of a table. */
 typedef struct {
     const PdecInstance *instance;
-    PdecEvaluator *evaluators; /* for each output */
-    char **names;              /* for each column: `u`, or `U[1]` */
+    PdecEvaluator *evaluators;
+    char **names;
     size_t column_count;
     bool uses[PDEC_MAX_COORDINATES]; /* whether any output depends on the coordinate */
 } PdecOutputs;
