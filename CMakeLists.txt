@@ -72,6 +72,8 @@ target_include_directories(pdec_compiler PUBLIC compiler)
 target_include_directories(pdec_compiler SYSTEM PRIVATE ${generated} ${llvm_includedir})
 target_link_libraries(pdec_compiler PUBLIC pdec_runtime PRIVATE ${LLVM_LIBRARY})
 
+include(compiler/trainer/link.cmake)
+
 # What clang-tidy needs to exist before anything is compiled.
 add_custom_target(generated DEPENDS ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS})
 

@@ -8,6 +8,7 @@
 /* name, summary */
 #define COMMANDS(COMMAND)                                                                                              \
     COMMAND(run, "compile a program in memory, train it, and write a run folder")                                      \
+    COMMAND(build, "compile a program to a standalone trainer")                                                        \
     COMMAND(eval, "print expressions of a run's solution as CSV")                                                      \
     COMMAND(plot, "draw a run's solution, or write its report")                                                        \
     COMMAND(export, "write a run's solution as C, ONNX or VTK")                                                        \

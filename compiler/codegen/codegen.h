@@ -2,19 +2,8 @@
 #ifndef PDEC_CODEGEN_CODEGEN_H
 #define PDEC_CODEGEN_CODEGEN_H
 
+#include "base/isa.h"
 #include "plan/plan.h"
-
-typedef enum {
-    ISA_AVX512,
-    ISA_AVX2,
-    ISA_SSE2,
-    ISA_NEON,
-    ISA_COUNT
-} Isa;
-
-const char *isa_name(Isa isa);
-bool isa_runs_here(Isa isa);
-Isa isa_of_host(void); /* the widest that runs here */
 
 typedef enum {
     FORM_OBJECT, /* position-independent; it exports one PdecCode under the name `symbol` */

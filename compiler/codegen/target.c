@@ -5,37 +5,14 @@
 #include <stdlib.h>
 
 static const Target targets[ISA_COUNT] = {
-    [ISA_AVX512] = {"avx512", "x86_64-unknown-linux-gnu", "x86-64-v4", 64, 32, 'e'},
-    [ISA_AVX2] = {"avx2", "x86_64-unknown-linux-gnu", "x86-64-v3", 32, 16, 'd'},
-    [ISA_SSE2] = {"sse2", "x86_64-unknown-linux-gnu", "x86-64", 16, 16, 'b'},
-    [ISA_NEON] = {"neon", "aarch64-unknown-linux-gnu", "generic", 16, 32, 0},
+    [ISA_AVX512] = {"x86_64-unknown-linux-gnu", "x86-64-v4", 64, 32, 'e'},
+    [ISA_AVX2] = {"x86_64-unknown-linux-gnu", "x86-64-v3", 32, 16, 'd'},
+    [ISA_SSE2] = {"x86_64-unknown-linux-gnu", "x86-64", 16, 16, 'b'},
+    [ISA_NEON] = {"aarch64-unknown-linux-gnu", "generic", 16, 32, 0},
 };
 
 const Target *target_of(Isa isa) {
     return &targets[isa];
-}
-
-const char *isa_name(Isa isa) {
-    return targets[isa].name;
-}
-
-bool isa_runs_here(Isa isa) {
-#ifdef __x86_64__
-    const bool has_avx2 =
-        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-    const bool has_avx512 =
-        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-    return isa == ISA_SSE2 || (isa == ISA_AVX2 && has_avx2) || (isa == ISA_AVX512 && has_avx2 && has_avx512);
-#else
-    return isa == ISA_NEON;
-#endif
-}
-
-Isa isa_of_host(void) {
-    Isa isa = ISA_AVX512;
-    while (isa < ISA_NEON && !isa_runs_here(isa))
-        isa++;
-    return isa;
 }
 
 void llvm_fail(const char *message) {

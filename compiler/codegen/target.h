@@ -8,7 +8,7 @@
 #include <llvm-c/TargetMachine.h>
 
 typedef struct {
-    const char *name, *triple;
+    const char *triple;
     const char *cpu; /* a level, never a model, so that a trainer and `run` have the same code */
     size_t vector_bytes, registers;
     char libmvec; /* the letter in the names of glibc's vector functions; 0 where they are not used */

@@ -47,3 +47,8 @@ char *pdec_path_beside(const char *neighbour, const char *path) {
     const char *slash = neighbour && path[0] != '/' ? strrchr(neighbour, '/') : NULL;
     return slash ? pdec_format("%.*s/%s", (int)(slash - neighbour), neighbour, path) : pdec_format("%s", path);
 }
+
+const char *pdec_path_stem(const char *path, PdecArena *arena) {
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    return pdec_arena_format(arena, "%.*s", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
+}

@@ -2,6 +2,8 @@
 #ifndef PDEC_BASE_FILE_H
 #define PDEC_BASE_FILE_H
 
+#include "base/arena.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -11,5 +13,8 @@ char *pdec_file_read(const char *path, size_t limit, size_t *size);
 
 /* `path` as seen from the folder that holds the file `neighbour`, in a new string. */
 char *pdec_path_beside(const char *neighbour, const char *path);
+
+/* The name of a file, without its folder and its ending. */
+const char *pdec_path_stem(const char *path, PdecArena *arena);
 
 #endif

@@ -1,5 +1,6 @@
 #include "run/run.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "run/checkpoint.h"
 #include "run/inputs.h"
@@ -86,9 +87,7 @@ static bool create_session(Run *run) {
 static const char *folder_path(const Run *run) {
     if (run->options->out)
         return run->options->out;
-    const char *name = basename(run->job->program->path), *dot = strrchr(name, '.');
-    return pdec_arena_format(run->arena, "%.*s.run", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)),
-                             name);
+    return pdec_arena_format(run->arena, "%s.run", pdec_path_stem(run->job->program->path, run->arena));
 }
 
 /* The start comes first, so that a program which cannot even begin does not displace an earlier run. */
@@ -189,23 +188,5 @@ PdecExit pdec_run(const PdecJob *job, const PdecRunOptions *options) {
     if (run.instance)
         pdec_instance_destroy(run.instance);
     pdec_arena_destroy(run.arena);
-    return status;
-}
-
-PdecExit pdec_trainer_main(const PdecJob *job, int argc, char **argv) {
-    PdecArena *arena = pdec_arena_create();
-    PdecRunOptions options = {0};
-    const PdecFlagGroup groups[] = {pdec_run_flags(&options), pdec_settings_flags(&options.training)};
-    const PdecCommandLine line = {
-        .command = argv[0],
-        .operands = "",
-        .about = pdec_arena_format(arena, "Trains %s, and writes a run folder.", basename(job->program->path)),
-        .groups = groups,
-        .group_count = PDEC_LENGTH(groups)};
-    PdecWords operands;
-    PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
-    if (status == PDEC_PROCEED)
-        status = pdec_run(job, &options);
-    pdec_arena_destroy(arena);
     return status;
 }

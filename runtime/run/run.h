@@ -32,7 +32,4 @@ typedef struct {
 /* Trains, judges, writes the run folder and prints the outcome. */
 PdecExit pdec_run(const PdecJob *job, const PdecRunOptions *options);
 
-/* A trainer's main: parses the options of a run, and runs it. */
-PdecExit pdec_trainer_main(const PdecJob *job, int argc, char **argv);
-
 #endif

@@ -1,0 +1,154 @@
+#include "base/file.h"
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "compile.h"
+#include "run/inputs.h"
+#include "run/run.h"
+#include "trainer/link.h"
+#include "trainer/output.h"
+
+#include <string.h>
+
+/* An executable's code reaches its data by offsets of 32 bits. */
+static const size_t most_table_bytes = (size_t)1 << 30;
+
+typedef struct {
+    const char *out;
+    PdecWords sets, files, cpus;
+    PdecPrecision precision;
+    bool isas[ISA_COUNT];
+} BuildOptions;
+
+static const PdecFlag flags[] = {
+    {"out", PDEC_FLAG_TEXT, offsetof(BuildOptions, out), "TRAINER", "the executable to write (default STEM)",
+     .letter = 'o'},
+    {"cpu", PDEC_FLAG_TEXTS, offsetof(BuildOptions, cpus), "avx512|avx2|sse2|neon|native",
+     .help = "hold code for these alone, as in avx2,sse2 (default: all of this architecture)"},
+    {"file", PDEC_FLAG_TEXTS, offsetof(BuildOptions, files), "OLD=NEW",
+     .help = "hold another table in place of one that the program names"},
+};
+
+static bool choose_cpu(const char *name, bool isas[ISA_COUNT], PdecArena *arena) {
+    const char *names = "";
+    Isa baseline = 0;
+    for (Isa isa = 0; isa < ISA_COUNT; isa++) {
+        if (!isa_is_native(isa))
+            continue;
+        if (!strcmp(name, isa_name(isa)) || (!strcmp(name, "native") && isa == isa_of_host()))
+            return isas[isa] = true;
+        names = pdec_arena_format(arena, "%s`%s`, ", names, isa_name(isa));
+        baseline = isa;
+    }
+    if (!strcmp(name, "baseline"))
+        return isas[baseline] = true;
+    pdec_usage_error(NULL, "--cpu takes %s`baseline` or `native` on this architecture, not `%s`", names, name);
+    return false;
+}
+
+static bool choose_cpus(BuildOptions *options, PdecArena *arena) {
+    for (Isa isa = 0; isa < ISA_COUNT; isa++)
+        options->isas[isa] = options->cpus.count == 0 && isa_is_native(isa);
+    for (size_t c = 0; c < options->cpus.count; c++)
+        for (char *list = pdec_arena_format(arena, "%s", options->cpus.items[c]); list;)
+            if (!choose_cpu(strsep(&list, ","), options->isas, arena))
+                return false;
+    return true;
+}
+
+/* Names the files as if the program lay in the current folder, so that a trainer tells nothing of where it was built.
+ */
+static PdecTrainer pack(const PdecInstance *instance, const BuildOptions *options, PdecArena *arena) {
+    PdecProgram *program = pdec_arena_copy(arena, instance->program, 1, sizeof *program);
+    program->path = basename(program->path);
+    PdecFileContent *files = pdec_files_choose(program, options->files, NULL, arena);
+    for (size_t f = 0; f < program->file_count; f++)
+        files[f] = (PdecFileContent){files[f].path, instance->tables[f]->bytes, instance->tables[f]->size};
+    return (PdecTrainer){.program = program,
+                         .files = files,
+                         .file_count = program->file_count,
+                         .sets = options->sets.items,
+                         .set_count = options->sets.count,
+                         .constants = instance->context.scalars,
+                         .constant_total = program->constant_total};
+}
+
+static bool tables_fit(const PdecInstance *instance, PdecDiagnostics *diagnostics) {
+    size_t total = 0;
+    for (size_t f = 0; f < instance->program->file_count; f++)
+        if ((total += instance->tables[f]->size) > most_table_bytes) {
+            pdec_report(diagnostics,
+                        (PdecMessage){.file = pdec_program_text(instance->program),
+                                      .span = instance->program->files[f].span,
+                                      .help = "build with --file and a few of its rows, and give the trainer the "
+                                              "whole table with --file"},
+                        "a trainer holds at most 1 GiB of tables");
+            return false;
+        }
+    return true;
+}
+
+/* Whatever would stop the trainer before its first step is reported now, while the program is at hand. */
+static bool can_train(const PdecInstance *instance, PdecDiagnostics *diagnostics) {
+    PdecSession *session =
+        pdec_stages_check(instance->program, diagnostics) ? pdec_session_create(instance, NULL, 0, diagnostics) : NULL;
+    PdecJudge *judge = session ? pdec_judge_create(session, diagnostics) : NULL;
+    const bool is_sound = judge;
+    pdec_judge_destroy(judge);
+    pdec_session_destroy(session);
+    return is_sound;
+}
+
+static PdecExit build(const Compiled *compiled, const BuildOptions *options, PdecArena *arena,
+                      PdecDiagnostics *diagnostics) {
+    const PdecFileContent *files = pdec_files_choose(compiled->program, options->files, NULL, arena);
+    if (!files)
+        return PDEC_EXIT_USAGE;
+    PdecInstance *instance = pdec_instance_create(compiled->program, compiled->code, NULL, files, diagnostics);
+    FILE *executable = NULL;
+    if (instance && tables_fit(instance, diagnostics) && can_train(instance, diagnostics)) {
+        const PdecTrainer trainer = pack(instance, options, arena);
+        executable = trainer_link(&trainer, compiled->plan, options->isas, diagnostics);
+    }
+    pdec_instance_destroy(instance);
+    if (!executable)
+        return PDEC_EXIT_ERROR;
+    const bool is_written = output_write(options->out, executable, diagnostics);
+    fclose(executable);
+    if (is_written)
+        printf("wrote %s\n", options->out);
+    return is_written ? PDEC_EXIT_SUCCESS : PDEC_EXIT_ERROR;
+}
+
+PdecExit command_build(int argc, char **argv, PdecArena *arena) {
+    BuildOptions options = {0};
+    const PdecFlagGroup groups[] = {{.flags = flags, .count = PDEC_LENGTH(flags), .fields = &options},
+                                    command_set_flag(&options.sets),
+                                    command_precision_flag(&options.precision)};
+    const PdecCommandLine line = {.command = "pdec build",
+                                  .operands = "FILE.pde",
+                                  .about = "Compiles a program, with its tables, to one executable that takes the "
+                                           "options of `pdec run`.",
+                                  .least_operands = 1,
+                                  .most_operands = 1,
+                                  .groups = groups,
+                                  .group_count = PDEC_LENGTH(groups)};
+    PdecWords operands;
+    PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    if (status != PDEC_PROCEED)
+        return status;
+    if (!choose_cpus(&options, arena))
+        return PDEC_EXIT_USAGE;
+    if (!options.out)
+        options.out = pdec_path_stem(operands.items[0], arena);
+
+    PdecDiagnostics diagnostics = {.stream = stderr};
+    const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
+                                  .settings = options.sets.items,
+                                  .setting_count = options.sets.count};
+    if (!request.file.text || !output_is_free(options.out, &diagnostics))
+        return PDEC_EXIT_ERROR;
+    Compiled *compiled = compile(&request, options.precision, isa_of_host(), &diagnostics);
+    status = compiled ? build(compiled, &options, arena, &diagnostics) : PDEC_EXIT_ERROR;
+    compiled_destroy(compiled);
+    return status;
+}

@@ -1,0 +1,91 @@
+/* A trainer's entry. The linker takes it from the runtime's archive only for a program without a `main` of its own. */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "run/run.h"
+#include "trainer/trainer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_SHOWN = 6 /* components of a vector, in help */
+};
+
+/* The widest instruction set that the trainer holds and this processor runs, or ISA_COUNT. */
+static Isa choose_isa(void) {
+    Isa isa = 0;
+    while (isa < ISA_COUNT && !(pdec_trainer_codes[isa] && isa_runs_here(isa)))
+        isa++;
+    return isa;
+}
+
+static const char *list_isas(PdecArena *arena) {
+    const char *names = "";
+    for (Isa isa = 0; isa < ISA_COUNT; isa++)
+        if (pdec_trainer_codes[isa])
+            names = pdec_arena_format(arena, "%s%s%s", names, *names ? ", " : "", isa_name(isa));
+    return names;
+}
+
+static void describe_constant(FILE *stream, const PdecConstant *constant) {
+    fprintf(stream, "\n  %s = %s", constant->name, constant->is_vector ? "[" : "");
+    for (size_t i = 0; i < pdec_min(constant->size, MOST_SHOWN); i++)
+        fprintf(stream, "%s%.10g", i ? ", " : "", pdec_trainer.constants[constant->first + i]);
+    if (constant->size > MOST_SHOWN)
+        fprintf(stream, ", ... %zu in all", constant->size);
+    fprintf(stream, "%s%s", constant->is_vector ? "]" : "", constant->fixes_shape ? " (fixed when built)" : "");
+}
+
+/* Whoever is handed a trainer may not have its program, so the help names all that can be changed. */
+static char *describe(Isa isa, PdecArena *arena) {
+    const PdecProgram *program = pdec_trainer.program;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    fprintf(stream, "Trains %s in %s, and writes a run folder.\nIt holds code for %s; this processor runs %s.",
+            program->path, program->precision == PDEC_F32 ? "f32" : "f64", list_isas(arena),
+            isa < ISA_COUNT ? isa_name(isa) : "none of that");
+    if (program->constant_count)
+        fputs("\n\nconstants, for --set:", stream);
+    for (size_t c = 0; c < program->constant_count; c++)
+        describe_constant(stream, &program->constants[c]);
+    if (program->file_count)
+        fputs("\n\ntables inside, for --file:", stream);
+    for (size_t f = 0; f < program->file_count; f++)
+        fprintf(stream, "\n  %s (%zu bytes)", program->files[f].path, pdec_trainer.files[f].size);
+    fclose(stream);
+    return text;
+}
+
+static PdecExit train(Isa isa, const PdecRunOptions *options, double started, PdecArena *arena) {
+    if (isa == ISA_COUNT) {
+        const char *help =
+            pdec_arena_format(arena, "build it again with --cpu %s, or without --cpu", isa_name(isa_of_host()));
+        pdec_report(&(PdecDiagnostics){.stream = stderr}, (PdecMessage){.help = help},
+                    "this trainer holds code for %s, which this processor cannot run", list_isas(arena));
+        return PDEC_EXIT_ERROR;
+    }
+    const PdecJob job = {.program = pdec_trainer.program,
+                         .code = pdec_trainer_codes[isa],
+                         .embedded = pdec_trainer.files,
+                         .compiled_sets = {pdec_trainer.sets, pdec_trainer.set_count},
+                         .started = started};
+    return pdec_run(&job, options);
+}
+
+int main(int argc, char **argv) {
+    const double started = pdec_clock();
+    const Isa isa = choose_isa();
+    PdecArena *arena = pdec_arena_create();
+    char *about = describe(isa, arena);
+    PdecRunOptions options = {0};
+    const PdecFlagGroup groups[] = {pdec_run_flags(&options), pdec_settings_flags(&options.training)};
+    const PdecCommandLine line = {argv[0], "", about, 0, 0, groups, PDEC_LENGTH(groups)};
+    PdecWords operands;
+    PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    if (status == PDEC_PROCEED)
+        status = train(isa, &options, started, arena);
+    free(about);
+    pdec_arena_destroy(arena);
+    return status;
+}
