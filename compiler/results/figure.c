@@ -16,7 +16,7 @@ bool figure_shows(double value, bool is_log) {
     return fabs(value) < 1e150 && (!is_log || value > 1e-150);
 }
 
-static Range joined(Range a, Range b) {
+Range range_join(Range a, Range b) {
     return (Range){fmin(a.low, b.low), fmax(a.high, b.high)};
 }
 
@@ -24,7 +24,7 @@ Range range_of(const double *values, size_t count, bool is_log) {
     Range range = {INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++)
         if (figure_shows(values[i], is_log))
-            range = joined(range, (Range){values[i], values[i]});
+            range = range_join(range, (Range){values[i], values[i]});
     return range;
 }
 
@@ -52,15 +52,17 @@ Frame figure_frame(const Figure *figure) {
     bool has_colours = figure->image != NULL, has_dots = false;
     for (size_t s = 0; s < figure->series_count; s++) {
         const Series *series = &figure->series[s];
-        x = joined(x, range_of(series->x, series->count, figure->x.is_log));
-        y = joined(y, range_of(series->y, series->count, figure->y.is_log));
+        x = range_join(x, range_of(series->x, series->count, figure->x.is_log));
+        y = range_join(y, range_of(series->y, series->count, figure->y.is_log));
         if (series->shades)
-            colours = joined(colours, range_of(series->shades, series->count, false));
+            colours = range_join(colours, range_of(series->shades, series->count, false));
         has_colours |= series->shades != NULL;
         has_dots |= series->mark == MARK_DOTS;
     }
+    if (figure->colours.low < figure->colours.high)
+        colours = range_join(colours, figure->colours);
     if (figure->is_signed && colours.low <= colours.high)
-        colours = joined(colours, (Range){-colours.high, -colours.low});
+        colours = range_join(colours, (Range){-colours.high, -colours.low});
     return (Frame){fitted(&figure->x, x, has_dots ? 0.04 : 0), fitted(&figure->y, y, 0.04), opened(colours),
                    has_colours};
 }

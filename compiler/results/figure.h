@@ -37,6 +37,7 @@ typedef struct {
     size_t across, up;
     Series *series;
     size_t series_count;
+    Range colours;    /* spanned at least, where it is not empty */
     bool is_signed;   /* the colours part at zero, as for an error */
     bool keeps_shape; /* both axes are lengths */
 } Figure;
@@ -56,6 +57,8 @@ bool figure_shows(double value, bool is_log);
 
 /* The least and the greatest of the values that can be shown; low > high where there is none. */
 Range range_of(const double *values, size_t count, bool is_log);
+
+Range range_join(Range a, Range b);
 
 /* What the axes and the colours span. None is empty. */
 typedef struct {

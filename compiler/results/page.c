@@ -19,8 +19,9 @@ static const char HEAD[] =
     "th, td { padding: .2em 1.4em .2em 0; text-align: left; border-bottom: 1px solid #eaeef2; max-width: 40em }\n"
     "th { color: #57606a; font-weight: 600 }\n.fails { color: #cf222e }\n"
     "pre { background: #f6f8fa; padding: 1em; overflow: auto; max-height: 40em; font-size: 13px }\n"
-    ".figures { display: grid; gap: .5em; grid-template-columns: repeat(auto-fill, minmax(min(400px, 100%), 1fr)) }\n"
-    "img { width: 100% }\nfooter { color: #57606a; margin-top: 2em }\n</style>\n";
+    ".sections { display: flex; flex-wrap: wrap; column-gap: 15px }\nsection { max-width: 100% }\n"
+    ".figures { display: flex; flex-wrap: wrap; gap: 15px }\n"
+    "img { width: 430px; max-width: 100% }\nfooter { color: #57606a; margin-top: 2em }\n</style>\n";
 
 static void write_text(FILE *stream, const char *text) {
     for (; text && *text; text++)
@@ -127,13 +128,23 @@ static void write_verdict(FILE *stream, const json_t *summary) {
             fprintf(stream, "<p class=\"verdict %s\"><b>%s</b> after %.0f steps and %.1f s: %s.</p>\n", status, status,
                     json_number_value(json_object_get(summary, "steps")),
                     json_number_value(json_object_get(json_object_get(summary, "seconds"), "train")), meanings[m][1]);
+    const json_t *terms = json_object_get(summary, "terms");
+    size_t failing = 0;
+    for (size_t t = 0; t < json_array_size(terms); t++) {
+        const json_t *term = json_array_get(terms, t);
+        if (!json_is_true(json_object_get(term, "enforced")) || !json_is_false(json_object_get(term, "holds")))
+            continue;
+        fputs(failing++ ? ", " : "<p class=\"verdict unsatisfied\">These terms do not hold: ", stream);
+        write_element(stream, "b", json_string_value(json_object_get(term, "name")));
+    }
+    fputs(failing ? ".</p>\n" : "", stream);
 }
 
 static void write_tables(FILE *stream, const json_t *summary) {
     static const Column terms[] = {
         {"name", "Term", "%g"},        {"kind", "Kind", "%g"},           {"rms", "rms", "%.1e"},
         {"max", "Largest", "%.1e"},    {"relative", "Relative", "%.1e"}, {"holds", "Holds", "%g"},
-        {"worst", "Worst at", "%.3g"}, {"value", "Value", "%.7g"},       {0}};
+        {"worst", "Worst at", "%.5g"}, {"value", "Value", "%.7g"},       {0}};
     static const Column references[] = {{"name", "Reference", "%g"},
                                         {"relative_l2", "Relative L2", "%.1e"},
                                         {"max_error", "Largest error", "%.1e"},
@@ -164,14 +175,16 @@ static const char *write_picture(FILE *stream, const Figure *figure, const char 
 
 static void write_sections(FILE *stream, const Page *page) {
     const char *picture = page->pictures;
+    fputs("<div class=\"sections\">\n", stream);
     for (size_t s = 0, f = 0; s < page->section_count; s++) {
         if (f == page->sections[s].end)
             continue;
-        fprintf(stream, "<h2>%s</h2>\n<div class=\"figures\">\n", page->sections[s].title);
+        fprintf(stream, "<section><h2>%s</h2>\n<div class=\"figures\">\n", page->sections[s].title);
         for (; f < page->sections[s].end; f++)
             picture = write_picture(stream, &page->album->figures[f], picture);
-        fputs("</div>\n", stream);
+        fputs("</div></section>\n", stream);
     }
+    fputs("</div>\n", stream);
 }
 
 void page_write(FILE *stream, const void *context) {

@@ -7,7 +7,8 @@
 
 enum {
     MOST_COMPONENTS = 6, /* that get pictures */
-    DRAWN_POINTS = 800,
+    POINTS_ON_A_LINE = 600,
+    POINTS_ELSEWHERE = 10000,
     TABLE_ROWS = 60000
 };
 
@@ -61,9 +62,9 @@ static void add_signed(const Sample *sample, Figure figure) {
 }
 
 /* The box, cut through the point with the largest remainder along the coordinates that a map cannot show. */
-static PdecGrid cut_through_worst(const Sample *sample) {
+static PdecGrid cut_through_worst(const Sample *sample, size_t component) {
     const PdecBatch *batch = sample->batch;
-    const double *remainder = remainder_of(sample, sample->values, 0, batch->count, batch->stride);
+    const double *remainder = remainder_of(sample, sample->values, component, batch->count, batch->stride);
     size_t worst = 0;
     for (size_t i = 1; i < batch->count; i++)
         if (fabs(remainder[i]) > fabs(remainder[worst]))
@@ -78,12 +79,15 @@ static PdecGrid cut_through_worst(const Sample *sample) {
 
 static void add_slices(const Sample *sample) {
     PdecArena *arena = sample->album->arena;
-    const PdecGrid at = cut_through_worst(sample);
-    const Slice slice = slice_take(sample->album, sample->evaluator, &at);
+    Slice slice;
     for (size_t c = 0; c < sample->component_count; c++) {
+        const PdecGrid at = cut_through_worst(sample, c);
+        if (c == 0 || *slice.where)
+            slice = slice_take(sample->album, sample->evaluator, &at);
         if (sample->term->kind == PDEC_REFERENCE && slice.plane.count == 1) {
             const double *right = slice.values + (sample->term->component_count + c) * slice.count;
-            Figure both = slice_figure(arena, &slice, name_of(sample, c, "both sides"), slice.values + c * slice.count);
+            Figure both = slice_figure(arena, &slice, name_of(sample, c, "prediction and reference"),
+                                       slice.values + c * slice.count);
             both.series[0].name = "prediction";
             figure_add(arena, &both, (Series){"reference", MARK_DASHES, slice.count, slice.abscissae, right, NULL});
             album_add(sample->album, both);
@@ -169,7 +173,10 @@ static void add_scatters(const Sample *sample) {
 void album_add_term(Album *album, const PdecEvaluator *evaluator, const PdecTerm *term) {
     const PdecProgram *program = evaluator->instance->program;
     const PdecPlace *place = &program->places[term->place];
-    const size_t count = evaluator_afford(evaluator, place->file == PDEC_NONE ? DRAWN_POINTS : TABLE_ROWS);
+    const size_t wanted = place->file != PDEC_NONE                              ? TABLE_ROWS
+                          : pdec_source_extent(evaluator->source).dimension > 1 ? POINTS_ELSEWHERE
+                                                                                : POINTS_ON_A_LINE;
+    const size_t count = evaluator_afford(evaluator, wanted);
     Sample sample = {album, evaluator, term, pdec_min(term->component_count, MOST_COMPONENTS),
                      .batch = pdec_source_draw(evaluator->source, (PdecDraw){.count = count})};
     /* The table of terms says all that there is to say of a term at one or two points. */

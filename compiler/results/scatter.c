@@ -9,7 +9,7 @@ enum {
     MOST_DOTS = 1000,
     FEW_LEVELS = 2,      /* such as the two ends of a rod, which make a poor axis */
     MOST_LEVELS = 256,   /* of a table that is taken for a grid */
-    POINTS_PER_PIXEL = 3 /* so that few pixels are left empty by chance */
+    POINTS_PER_PIXEL = 5 /* so that few pixels are left empty by chance */
 };
 
 /* How many distinct values there are, counting to `most` + 1 at most. */
@@ -26,15 +26,28 @@ static size_t count_levels(const double *values, size_t count, size_t most) {
     return found;
 }
 
+static bool spreads(const PdecBatch *batch, size_t axis, size_t least) {
+    return count_levels(pdec_batch_column(batch, axis), batch->count, least) > least;
+}
+
 Plane scatter_plane(const PdecProgram *program, const PdecBatch *batch) {
     Plane plane = {0};
     for (size_t least = FEW_LEVELS; least > 0 && plane.count == 0; least--) {
-        bool spreads[PDEC_MAX_COORDINATES] = {false};
+        bool wanted[PDEC_MAX_COORDINATES] = {false};
         for (size_t a = 0; a < program->coordinate_count; a++)
-            spreads[a] = count_levels(pdec_batch_column(batch, a), batch->count, least) > least;
-        plane = plane_choose(program, spreads);
+            wanted[a] = spreads(batch, a, least);
+        plane = plane_choose(program, wanted);
     }
     return plane;
+}
+
+/* As ", worst over t": the coordinates that a map of the points folds away. */
+static const char *folded(PdecArena *arena, const PdecProgram *program, const PdecBatch *batch, Plane plane) {
+    const char *text = "";
+    for (size_t a = 0; a < program->coordinate_count; a++)
+        if (a != plane.axes[0] && a != plane.axes[1] && spreads(batch, a, 1))
+            text = pdec_arena_format(arena, "%s, %s%s", text, *text ? "" : "worst over ", program->coordinates[a].name);
+    return text;
 }
 
 /* One point from each of equal runs. A fixed stride could fall in step with the rows of a grid. */
@@ -89,10 +102,11 @@ Figure scatter_figure(const Album *album, const PdecProgram *program, const Pdec
         figure_add(album->arena, &figure, scatter_series(album->arena, NULL, x, values, batch->count));
     } else if (batch->count > 2 * MOST_DOTS) {
         fill_image(album, &figure, x, y, values, batch->count);
+        figure.title = pdec_arena_format(album->arena, "%s%s", title, folded(album->arena, program, batch, plane));
     } else {
-        Series series = scatter_series(album->arena, NULL, x, y, batch->count);
-        series.shades = thinned(album->arena, values, batch->count);
-        figure_add(album->arena, &figure, series);
+        const double *across = pdec_arena_copy(album->arena, x, batch->count, sizeof(double));
+        const double *up = pdec_arena_copy(album->arena, y, batch->count, sizeof(double));
+        figure_add(album->arena, &figure, (Series){NULL, MARK_DOTS, batch->count, across, up, values});
     }
     return figure;
 }

@@ -11,7 +11,7 @@ Plane scatter_plane(const PdecProgram *program, const PdecBatch *batch);
 Series scatter_series(PdecArena *arena, const char *name, const double *x, const double *y, size_t count);
 
 /* Dots against one coordinate, or coloured dots on a plane. Many points on a plane become a map, where each pixel
- * shows the value of the largest magnitude among those that fall into it. */
+ * shows the value of the largest magnitude among those that fall into it. The values must outlive the figure. */
 Figure scatter_figure(const Album *album, const PdecProgram *program, const PdecBatch *batch, const char *title,
                       const double *values);
 

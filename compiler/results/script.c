@@ -8,6 +8,7 @@
 enum {
     MAX_LABEL_BYTES = 70,
     PALETTE_STOPS = 9,
+    FINE_PIXELS = 100,
     SHADES = 255 /* distinct colours in a map: few enough that its PNG packs well */
 };
 
@@ -80,13 +81,22 @@ static void write_number(FILE *data, double value, bool is_log) {
     fwrite_unlocked(&shown, sizeof shown, 1, data);
 }
 
+static double pixel_size(Range range, size_t pixels) {
+    return (range.high - range.low) / (double)(pixels - 1);
+}
+
+/* The outer pixels reach beyond their centres, which shows in a coarse map. */
+static Range with_pixels(Range range, size_t pixels) {
+    const double half = pixels && pixels < FINE_PIXELS ? pixel_size(range, pixels) / 2 : 0;
+    return (Range){range.low - half, range.high + half};
+}
+
 static void write_image(FILE *script, FILE *data, const Figure *figure, const Frame *frame) {
     fprintf(script,
             "'/dev/fd/%d' binary skip=%ld array=(%zu, %zu) format='%%float64' origin=(%.17e, %.17e) dx=%.17e dy=%.17e "
             "with image notitle",
             SCRIPT_DATA_DESCRIPTOR, ftell(data), figure->across, figure->up, frame->x.low, frame->y.low,
-            (frame->x.high - frame->x.low) / (double)(figure->across - 1),
-            (frame->y.high - frame->y.low) / (double)(figure->up - 1));
+            pixel_size(frame->x, figure->across), pixel_size(frame->y, figure->up));
     for (size_t i = 0; i < figure->across * figure->up; i++)
         write_number(data, figure->image[i], false);
 }
@@ -96,7 +106,10 @@ static void write_series(FILE *script, FILE *data, const Figure *figure, size_t 
     fprintf(script, "'/dev/fd/%d' binary skip=%ld record=%zu format='%%3float64' using 1:2%s title ",
             SCRIPT_DATA_DESCRIPTOR, ftell(data), series->count, series->shades ? ":3" : "");
     write_text(script, series->name);
-    const double dot = (series->count < 30 ? 1 : series->count < 300 ? 0.55 : 0.35) * (kind == CANVAS_PNG ? 1.5 : 1);
+    const double dot = (series->count < 30                      ? 1
+                        : series->count < 300 || series->shades ? 0.6
+                                                                : 0.35) *
+                       (kind == CANVAS_PNG ? 1.5 : 1);
     if (kind == CANVAS_TEXT)
         fprintf(script, " with %s linetype %zu", series->mark == MARK_DOTS ? "points" : "lines", index + 1);
     else if (series->mark == MARK_DOTS)
@@ -120,8 +133,8 @@ static void write_figure(FILE *script, FILE *data, const Figure *figure, CanvasK
     fputs("set title ", script);
     write_text(script, figure->title);
     fprintf(script, "\nset size %s\n", figure->keeps_shape && aspect > 1.0 / 8 && aspect < 3 ? "ratio -1" : "noratio");
-    write_axis(script, "x", &figure->x, frame.x);
-    write_axis(script, "y", &figure->y, frame.y);
+    write_axis(script, "x", &figure->x, with_pixels(frame.x, figure->across));
+    write_axis(script, "y", &figure->y, with_pixels(frame.y, figure->up));
     if (frame.has_colours)
         write_colours(script, figure, frame.colours);
     else if (kind != CANVAS_TEXT)
@@ -149,9 +162,11 @@ void script_write(FILE *script, FILE *data, const Figure *figures, size_t count,
     const size_t rows = canvas.columns ? pdec_ceil_divide(count, columns) : 1;
     fprintf(script, "set encoding utf8\nset terminal %s noenhanced size %zu, %zu\n", terminals[canvas.kind],
             columns * canvas.width, rows * canvas.height);
-    fputs("set tics nomirror out scale 0.5\nset key below horizontal Left reverse samplen 1.5 height 0.6\n", script);
+    fputs("set tics nomirror out scale 0.5\nset key below horizontal Left reverse samplen 1.5\n", script);
     if (canvas.kind != CANVAS_TEXT)
-        fputs("set border front linecolor rgb '#444444'\nset title offset 0, -0.5\n", script);
+        fputs("set border front linecolor rgb '#444444'\nset title offset 0, -0.6\n"
+              "set xtics offset 0, 0.5\nset ytics offset 0.6, 0\nset xlabel offset 0, 1\nset ylabel offset 1, 0\n",
+              script);
     if (columns * rows > 1)
         fprintf(script, "set multiplot layout %zu, %zu\n", rows, columns);
     for (size_t f = 0; f < count; f++)

@@ -139,6 +139,19 @@ static void add_sections(Album *album, const PdecEvaluator *evaluator, const cha
     album_add(album, figure);
 }
 
+/* Maps at several values of a coordinate, in the same colours. */
+static void add_snapshots(Album *album, const PdecEvaluator *evaluator, const char *name, size_t axis) {
+    Range colours = range_of(NULL, 0, false);
+    for (size_t s = 0; s < SNAPSHOTS; s++) {
+        const PdecGrid at = box_cut(evaluator->instance, axis, s, SNAPSHOTS);
+        const Slice slice = slice_take(album, evaluator, &at);
+        album_add(album, slice_figure(album->arena, &slice, name, slice.values));
+        colours = range_join(colours, range_of(slice.values, slice.count, false));
+    }
+    for (size_t f = album->count - SNAPSHOTS; f < album->count; f++)
+        album->figures[f].colours = colours;
+}
+
 static void add_overview(Album *album, const PdecEvaluator *evaluator, const char *name, bool has_room) {
     const PdecProgram *program = evaluator->instance->program;
     const PdecGrid box = pdec_grid_box(evaluator->instance);
@@ -148,10 +161,7 @@ static void add_overview(Album *album, const PdecEvaluator *evaluator, const cha
         is_hidden[a] = evaluator->uses[a] && plane.count == 2 && a != plane.axes[0] && a != plane.axes[1];
     const Plane hidden = plane_choose(program, is_hidden);
     if (hidden.count && has_room && program->coordinates[hidden.axes[0]].role != PDEC_SPACE) {
-        for (size_t s = 0; s < SNAPSHOTS; s++) {
-            const PdecGrid at = box_cut(evaluator->instance, hidden.axes[0], s, SNAPSHOTS);
-            add_output(album, evaluator, name, &at);
-        }
+        add_snapshots(album, evaluator, name, hidden.axes[0]);
         return;
     }
     add_output(album, evaluator, name, &box);
