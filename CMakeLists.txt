@@ -83,6 +83,8 @@ if(cli_sources)
   target_link_libraries(pdec PRIVATE pdec_compiler)
 endif()
 
+include(compiler/package/package.cmake)
+
 if(PDEC_TESTS)
   enable_testing()
   add_subdirectory(tests)
