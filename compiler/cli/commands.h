@@ -12,6 +12,8 @@
     COMMAND(eval, "print expressions of a run's solution as CSV")                                                      \
     COMMAND(plot, "draw a run's solution, or write its report")                                                        \
     COMMAND(export, "write a run's solution as C, ONNX or VTK")                                                        \
+    COMMAND(check, "report a program's mistakes, and show the problem as it was understood")                           \
+    COMMAND(emit, "print a stage of the compiler's work")                                                              \
     COMMAND(bench, "time one evaluation of the loss and its gradient")
 
 #define DECLARE_COMMAND(name, summary) PdecExit command_##name(int argc, char **argv, PdecArena *arena);

@@ -1,5 +1,5 @@
 /* Some mistakes show only on a term's points: a call that leaves its range, a jump that was differentiated across, a
- * part that is not finite. This builds the kernels with which runtime/run/audit.c looks for them. */
+ * part that is not finite. This builds the kernels with which runtime/train/audit.c looks for them. */
 #include "base/memory.h"
 #include "base/random.h"
 #include "model/checker.h"
@@ -60,12 +60,11 @@ static const Expr *origin_of(const Checker *checker, Node node) {
 
 static void add_audit(Auditor *auditor, PdecAudit audit, Node subject, Nodes components) {
     Checker *checker = auditor->checker;
-    audit.is_trainable = node_reads(checker->graph, components.nodes[0], READS_TRAINABLE | READS_SCALING);
-    Probes *probes = audit.is_trainable ? &auditor->of_networks : &auditor->of_point;
+    Probes *probes = audit.kind == PDEC_AUDIT_FINITE ? &auditor->of_networks : &auditor->of_point;
     const Expr *origin = origin_of(checker, subject);
     checker->work += checker->origin_count / 64;
     audit.place = auditor->term->place;
-    audit.source = auditor->term->kernel;
+    audit.term = (size_t)(auditor->term - checker->program->terms);
     audit.component = probes->count;
     audit.subject = origin ? expr_source(checker->problem->arena, origin) : describe_node(checker->problem, subject);
     audit.span = (origin ? origin : auditor->at)->span;
@@ -140,11 +139,16 @@ static void audit_finiteness(Auditor *auditor) {
 }
 
 /* Puts an arbitrary number in the place of all that is learnt: a jump that is there for those is there for most. */
-static Node with_stand_ins(Checker *checker, Node node) {
-    Walk leaves = walk_leaves(checker->graph, &node, 1, READS_TRAINABLE | READS_SCALING);
+static Node with_stand_ins(const Auditor *auditor, Node node) {
+    Checker *checker = auditor->checker;
+    Walk leaves = walk_leaves(checker->graph, &node, 1, READS_TRAINABLE | READS_SCALING | READS_INPUT);
     Node *numbers = PDEC_MAKE(checker->arena, Node, leaves.count);
-    for (size_t i = 0; i < leaves.count; i++)
-        numbers[i] = node_number(checker->graph, 0.25 + pdec_uniform(leaves.nodes[i], 0) / 2);
+    for (size_t i = 0; i < leaves.count; i++) {
+        const Node leaf = leaves.nodes[i];
+        const bool is_given =
+            node_info(checker->graph, leaf)->op == OP_INPUT && walk_find(&auditor->walk, leaf) != PDEC_NONE;
+        numbers[i] = is_given ? leaf : node_number(checker->graph, 0.25 + pdec_uniform(leaf, 0) / 2);
+    }
     const Node result = node_substitute(checker->graph, node, leaves.nodes, numbers, leaves.count);
     walk_destroy(&leaves);
     return result;
@@ -161,10 +165,10 @@ static void audit_jumps(Auditor *auditor, const Node *marked, size_t count) {
         Node factor = NODE_ZERO;
         for (size_t k = 0; k < count && checker_spend(checker, auditor->at, auditor->walk.count / count); k++) {
             const Node slope = jump_strip(checker, node_derive(graph, marked[k], calls.nodes[i]));
-            factor = node_add(graph, factor, node_unary(graph, OP_ABS, with_stand_ins(checker, slope)));
+            factor = node_add(graph, factor, node_unary(graph, OP_ABS, with_stand_ins(auditor, slope)));
         }
         const Node parts[] = {jump_strip(checker, mark->operands[0]), factor};
-        if (factor == NODE_ZERO || node_reads(graph, parts[0], READS_TRAINABLE) ||
+        if (factor == NODE_ZERO || node_reads(graph, parts[0], READS_TRAINABLE | READS_INPUT) ||
             !node_reads(graph, parts[0], READS_COORDINATE))
             continue;
         add_audit(auditor, (PdecAudit){.kind = PDEC_AUDIT_JUMP}, parts[0], (Nodes){parts, 2});

@@ -126,7 +126,7 @@ static void audit_cover(Checker *checker) {
     const size_t kernel = problem_add_kernel(checker->problem, &(Node){NODE_ZERO}, 1, false, PDEC_NONE);
     const PdecAudit audit = {.kind = PDEC_AUDIT_COVER,
                              .place = place_draft(checker, place_without_table(PDEC_BOUNDARY, last->span), draft),
-                             .source = kernel,
+                             .term = (size_t)(last - program->terms),
                              .kernel = kernel,
                              .span = last->span};
     PDEC_PUSH(checker->problem->arena, program->audits, program->audit_count, audit);

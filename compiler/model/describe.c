@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void print_component(FILE *stream, const char *name, bool is_vector, size_t index) {
     fputs(name, stream);
@@ -121,4 +122,9 @@ const char *describe_place(const Problem *problem, size_t place) {
     if (problem->wheres[place] == NODE_ONE)
         return text;
     return pdec_arena_format(problem->arena, "%s where %s", text, describe_node(problem, problem->wheres[place]));
+}
+
+const char *describe_briefly(const Problem *problem, const char *text, size_t width) {
+    const char *cut = strlen(text) > width ? memrchr(text, ' ', width) : NULL;
+    return cut ? pdec_arena_format(problem->arena, "%.*s ...", (int)(cut - text), text) : text;
 }

@@ -105,8 +105,8 @@ static void add_term(Checker *checker, const Draft *draft) {
     term.place = place_draft(checker, draft->location.place, draft->location.draft);
     term.kernel = add_kernel(checker, draft->components, term.kind != PDEC_REFERENCE, PDEC_NONE);
     term.refined = draft->refined.count ? add_kernel(checker, draft->refined, false, term.kernel) : PDEC_NONE;
-    PDEC_PUSH(checker->problem->arena, program->terms, program->term_count, term);
-    audit_term(checker, draft->body, &term, draft->components.nodes, draft->components.count);
+    const size_t index = PDEC_PUSH(checker->problem->arena, program->terms, program->term_count, term);
+    audit_term(checker, draft->body, &program->terms[index], draft->components.nodes, draft->components.count);
 }
 
 /* A constant multiple of an integral over space is the integrand's own term. That keeps the objective a plain sum over

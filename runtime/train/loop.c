@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "train/audit.h"
 #include "train/descent/descent.h"
 #include "train/interrupt.h"
 #include "train/joint/joint.h"
@@ -67,7 +68,7 @@ PdecSession *pdec_session_create(const PdecInstance *instance, PdecModel *model,
         session->training.sources[t] = pdec_source_create(instance, term->place, term->kernel, diagnostics);
         has_points &= session->training.sources[t] != NULL;
     }
-    if (has_points)
+    if (has_points && pdec_audit_places(instance, diagnostics))
         return session;
     pdec_session_destroy(session);
     return NULL;
@@ -171,7 +172,7 @@ static bool starts_finite(const PdecTraining *training, PdecDiagnostics *diagnos
         if (!training->sources[t])
             continue;
         const PdecMeasure measure = pdec_term_measure(training, t, quick_count(training, t));
-        if (isfinite(measure.rms))
+        if (isfinite(measure.rms) || pdec_audit_blame(training, t, quick_count(training, t), diagnostics))
             continue;
         char *point = pdec_point_describe(program, t, measure.worst);
         pdec_report(diagnostics,

@@ -280,13 +280,11 @@ typedef enum {
     PDEC_AUDIT_COVER   /* the place is the part of the boundary that no term covers */
 } PdecAuditKind;
 
-/* A mistake that shows only on points. The audits of one term follow each other. */
+/* A mistake that shows only on points. */
 typedef struct {
     PdecAuditKind kind;
-    size_t place;
-    size_t source;            /* the kernel that the points are drawn for */
-    size_t kernel, component; /* it can be run on those points, and has sites only for PDEC_AUDIT_FINITE */
-    bool is_trainable;        /* it reads networks or unknowns */
+    size_t term, place;
+    size_t kernel, component; /* it can be run on the term's points, and has sites only for PDEC_AUDIT_FINITE */
     const char *subject;      /* the expression in question */
     size_t coordinate;        /* whose range is meant */
     PdecSpan span;

@@ -1,0 +1,119 @@
+/* Does all that `run` does before its first step, and prints the problem as it was understood. */
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "compile.h"
+#include "model/describe.h"
+#include "model/listing.h"
+#include "results/places.h"
+#include "run/inputs.h"
+#include "run/settings.h"
+#include "train/loop.h"
+
+enum {
+    LINE_WIDTH = 240
+};
+
+typedef struct {
+    const char *plot;
+    PdecWords files;
+} CheckOptions;
+
+static void print_points(const PdecTerm *term, const PdecPlace *place, PdecExtent extent) {
+    if (place->file != PDEC_NONE)
+        printf("  points:  %zu rows; left out: %zu with a missing value, %zu outside the domain", extent.size,
+               extent.missing_rows, extent.outside_rows);
+    else if (extent.size)
+        printf("  points:  %zu", extent.size);
+    else
+        printf("  points:  drawn in %zu dimension%s, from a measure of %.4g", extent.dimension,
+               extent.dimension == 1 ? "" : "s", extent.measure);
+    if (term->points)
+        printf("; %zu are taken", term->points);
+    putchar('\n');
+}
+
+static void print_problem(const Compiled *compiled, PdecSource *const *sources) {
+    const PdecProgram *program = compiled->program;
+    listing_declarations(stdout, compiled->problem);
+    for (size_t t = 0; t < program->term_count; t++) {
+        const PdecTerm *term = &program->terms[t];
+        const char *streams = compiled->plan->stream_names[term->kernel];
+        putchar('\n');
+        listing_term(stdout, compiled->problem, t, LINE_WIDTH);
+        printf("  place:   %s\n", describe_place(compiled->problem, term->place));
+        print_points(term, &program->places[term->place], pdec_source_extent(sources[t]));
+        if (*streams)
+            printf("  streams: %s\n", describe_briefly(compiled->problem, streams, LINE_WIDTH));
+    }
+    putchar('\n');
+    listing_outputs(stdout, compiled->problem, LINE_WIDTH);
+}
+
+/* A session has the points of all terms but the references. */
+static void check_session(const Compiled *compiled, PdecSession *session, const PdecSchedule *schedule,
+                          PdecDiagnostics *diagnostics) {
+    const PdecProgram *program = compiled->program;
+    PdecSource **sources = session->training.sources;
+    pdec_session_start(session, schedule, diagnostics);
+    for (size_t t = 0; t < program->term_count; t++)
+        if (!sources[t])
+            sources[t] = pdec_source_create(session->training.instance, program->terms[t].place,
+                                            program->terms[t].kernel, diagnostics);
+    if (diagnostics->error_count == 0)
+        print_problem(compiled, sources);
+}
+
+static PdecExit check_compiled(const Compiled *compiled, const CheckOptions *options, PdecArena *arena,
+                               PdecDiagnostics *diagnostics) {
+    PdecSchedule schedule;
+    const PdecExit status =
+        pdec_schedule_resolve(compiled->program, &(PdecOverrides){0}, arena, diagnostics, &schedule);
+    if (status != PDEC_PROCEED)
+        return status;
+    const PdecFileContent *files = pdec_files_choose(compiled->program, options->files, NULL, arena);
+    if (!files)
+        return PDEC_EXIT_USAGE;
+    PdecInstance *instance = pdec_instance_create(compiled->program, compiled->code, NULL, files, diagnostics);
+    if (!instance)
+        return PDEC_EXIT_ERROR;
+    PdecSession *session = pdec_session_create(instance, NULL, 0, diagnostics);
+    if (session)
+        check_session(compiled, session, &schedule, diagnostics);
+    if (session && options->plot)
+        places_plot(instance, options->plot, diagnostics);
+    pdec_session_destroy(session);
+    pdec_instance_destroy(instance);
+    return diagnostics->error_count ? PDEC_EXIT_ERROR : PDEC_EXIT_SUCCESS;
+}
+
+PdecExit command_check(int argc, char **argv, PdecArena *arena) {
+    static const PdecFlag flags[] = {
+        {"file", PDEC_FLAG_TEXTS, offsetof(CheckOptions, files), "OLD=NEW",
+         .help = "read another table in place of one that the program names"},
+        {"plot", PDEC_FLAG_TEXT, offsetof(CheckOptions, plot), "FILE",
+         .help = "draw each term's points, as .png or .svg"},
+    };
+    CheckOptions options = {0};
+    PdecWords sets = {0}, operands;
+    const PdecFlagGroup groups[] = {command_set_flag(&sets),
+                                    {.flags = flags, .count = PDEC_LENGTH(flags), .fields = &options}};
+    const PdecCommandLine line = {"pdec check",
+                                  "FILE.pde",
+                                  "Reports the mistakes in a program and its tables, and prints each term with its "
+                                  "place, points and streams.",
+                                  1,
+                                  1,
+                                  groups,
+                                  PDEC_LENGTH(groups)};
+    PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    if (status != PDEC_PROCEED)
+        return status;
+    PdecDiagnostics diagnostics = {.stream = stderr};
+    const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
+                                  .settings = sets.items,
+                                  .setting_count = sets.count};
+    Compiled *compiled = request.file.text ? compile(&request, PDEC_F64, isa_of_host(), &diagnostics) : NULL;
+    status = compiled ? check_compiled(compiled, &options, arena, &diagnostics) : PDEC_EXIT_ERROR;
+    compiled_destroy(compiled);
+    return status;
+}

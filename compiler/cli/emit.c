@@ -1,0 +1,73 @@
+/* Prints what one stage of the compiler makes of a program. */
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "compile.h"
+#include "model/listing.h"
+#include "syntax/parse.h"
+
+#include <stdlib.h>
+
+typedef enum {
+    STAGE_AST,
+    STAGE_RESIDUALS,
+    STAGE_STREAMS,
+    STAGE_LLVM,
+    STAGE_ASM
+} Stage;
+
+static void print_plan(const Plan *plan, Stage stage) {
+    const PdecProgram *program = &plan->problem->program;
+    if (stage >= STAGE_LLVM) {
+        const Emitted code =
+            codegen_emit(plan, isa_of_host(), stage == STAGE_LLVM ? FORM_LLVM : FORM_ASSEMBLY, "pdec_code");
+        fwrite(code.bytes, 1, code.size, stdout);
+        free(code.bytes);
+        return;
+    }
+    for (size_t t = 0; t < program->term_count; t++)
+        if (stage == STAGE_RESIDUALS)
+            listing_term(stdout, plan->problem, t, SIZE_MAX);
+        else
+            printf("%s: %s\n", program->terms[t].name, plan->stream_names[program->terms[t].kernel]);
+}
+
+static void emit(const CheckRequest *request, Stage stage, PdecPrecision precision, PdecArena *arena,
+                 PdecDiagnostics *diagnostics) {
+    if (stage == STAGE_AST) {
+        const Tree *tree = syntax_parse(arena, request->file, diagnostics);
+        if (tree)
+            tree_print(stdout, tree);
+        return;
+    }
+    const Plan *plan = compile_plan(request, precision, diagnostics);
+    if (plan) {
+        print_plan(plan, stage);
+        problem_destroy(plan->problem);
+    }
+}
+
+PdecExit command_emit(int argc, char **argv, PdecArena *arena) {
+    static const PdecFlag stage_flag = {.name = "stage",
+                                        .kind = PDEC_FLAG_CHOICE,
+                                        .value = "ast|residuals|streams|llvm|asm",
+                                        .help = "what to print (default residuals)"};
+    Stage stage = STAGE_RESIDUALS;
+    PdecPrecision precision = PDEC_F64;
+    PdecWords sets = {0}, operands;
+    const PdecFlagGroup groups[] = {{.flags = &stage_flag, .count = 1, .fields = &stage},
+                                    command_precision_flag(&precision),
+                                    command_set_flag(&sets)};
+    const PdecCommandLine line = {
+        "pdec emit", "FILE.pde",         "Prints what one stage of the compiler makes of a program.", 1, 1,
+        groups,      PDEC_LENGTH(groups)};
+    const PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    if (status != PDEC_PROCEED)
+        return status;
+    PdecDiagnostics diagnostics = {.stream = stderr};
+    const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
+                                  .settings = sets.items,
+                                  .setting_count = sets.count};
+    if (request.file.text)
+        emit(&request, stage, precision, arena, &diagnostics);
+    return diagnostics.error_count ? PDEC_EXIT_ERROR : PDEC_EXIT_SUCCESS;
+}

@@ -1,0 +1,317 @@
+#include "train/audit.h"
+
+#include "base/arena.h"
+#include "base/memory.h"
+#include "train/measure.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    AUDIT_POINTS = 1024,
+    BISECTIONS = 40
+};
+
+static const double on_surface = 1e-9; /* of a range */
+
+/* An audit's kernel on some points. */
+typedef struct {
+    const PdecInstance *instance;
+    PdecBatch *batch;
+    double *values; /* [component][point] */
+} Probe;
+
+static Probe probe_create(const PdecInstance *instance, size_t kernel, size_t count) {
+    PdecBatch *batch = pdec_batch_create(instance->program, kernel, count);
+    return (Probe){instance, batch,
+                   PDEC_NEW(double, instance->program->kernels[kernel].component_count * batch->stride)};
+}
+
+static void probe_destroy(const Probe *probe) {
+    pdec_batch_destroy(probe->batch);
+    free(probe->values);
+}
+
+static void probe_run(const Probe *probe) {
+    const PdecBatch *batch = probe->batch;
+    pdec_map_run(probe->instance, probe->instance->program->kernels[batch->kernel].residual, batch->columns,
+                 batch->stride, probe->values, batch->stride, batch->count);
+}
+
+static const double *probe_row(const Probe *probe, size_t component) {
+    return probe->values + component * probe->batch->stride;
+}
+
+static char *describe_point(const PdecProgram *program, size_t term, const PdecBatch *batch, size_t index) {
+    double point[PDEC_MAX_COORDINATES];
+    for (size_t c = 0; c < program->coordinate_count; c++)
+        point[c] = pdec_batch_column(batch, c)[index];
+    return pdec_point_describe(program, term, point);
+}
+
+static double low_of(const PdecInstance *instance, size_t coordinate) {
+    return pdec_scalar(instance, instance->program->coordinates[coordinate].low);
+}
+
+static double high_of(const PdecInstance *instance, size_t coordinate) {
+    return pdec_scalar(instance, instance->program->coordinates[coordinate].high);
+}
+
+static PdecMessage message_for(const PdecProgram *program, const PdecAudit *audit, const char *help) {
+    return (PdecMessage){.file = pdec_program_text(program), .span = audit->span, .help = help};
+}
+
+static bool stays_in_range(const Probe *probe, const PdecAudit *audit, PdecDiagnostics *diagnostics) {
+    const PdecInstance *instance = probe->instance;
+    const double *outside = probe_row(probe, audit->component);
+    size_t worst = 0;
+    for (size_t i = 0; i < probe->batch->count; i++)
+        worst = outside[i] > outside[worst] || isnan(outside[worst]) ? i : worst;
+    if (!(outside[worst] > on_surface))
+        return true;
+    char *point = describe_point(instance->program, audit->term, probe->batch, worst);
+    pdec_report(diagnostics,
+                message_for(instance->program, audit,
+                            "keep the call inside with `where` or `if`, as in `if(t < 1, history, u(t - 1))`"),
+                "`%s` takes `%s` outside its range [%g, %g]: to %.3g%s", audit->subject,
+                instance->program->coordinates[audit->coordinate].name, low_of(instance, audit->coordinate),
+                high_of(instance, audit->coordinate), probe_row(probe, audit->component + 1)[worst], point);
+    free(point);
+    return false;
+}
+
+/* In units of the box. */
+static double squared_distance(const Probe *probe, size_t i, size_t j) {
+    double sum = 0;
+    for (size_t c = 0; c < probe->instance->program->coordinate_count; c++) {
+        const double *column = pdec_batch_column(probe->batch, c);
+        const double step = (column[i] - column[j]) / (high_of(probe->instance, c) - low_of(probe->instance, c));
+        sum += step * step;
+    }
+    return sum;
+}
+
+/* For each point below the level, the nearest one above it, if the two are neighbours: points on either side of a gap
+ * in the place say nothing of the place itself. Returns the number of pairs. */
+static size_t find_crossings(const Probe *probe, const double *level, size_t *below, size_t *above) {
+    const size_t count = probe->batch->count;
+    double *distances = PDEC_NEW(double, count), spacing = 0;
+    for (size_t i = 0; i < count; i++) {
+        double nearest = INFINITY;
+        distances[i] = INFINITY;
+        for (size_t j = 0; j < count; j++) {
+            const double distance = j == i ? (double)INFINITY : squared_distance(probe, i, j);
+            nearest = fmin(nearest, distance);
+            if (level[i] < 0 && level[j] > 0 && distance < distances[i]) {
+                distances[i] = distance;
+                above[i] = j;
+            }
+        }
+        spacing = fmax(spacing, nearest);
+    }
+    size_t pairs = 0;
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(distances[i]) && distances[i] <= 4 * spacing) {
+            below[pairs] = i;
+            above[pairs++] = above[i];
+        }
+    free(distances);
+    return pairs;
+}
+
+/* Leaves `middle` where the level is 0 between each pair of points. */
+static void bisect(const Probe *probe, const Probe *middle, size_t component, const size_t *below,
+                   const size_t *above) {
+    const size_t given = probe->instance->program->coordinate_count + probe->batch->input_count;
+    double *shares = PDEC_NEW(double, middle->batch->count);
+    for (int round = 1; round <= BISECTIONS; round++) {
+        for (size_t i = 0; i < middle->batch->count; i++) {
+            shares[i] += ldexp(round == 1 || probe_row(middle, component)[i] < 0 ? 1 : -1, -round);
+            for (size_t c = 0; c < given; c++) {
+                const double *column = pdec_batch_column(probe->batch, c);
+                pdec_batch_column(middle->batch, c)[i] =
+                    column[below[i]] + shares[i] * (column[above[i]] - column[below[i]]);
+            }
+        }
+        pdec_batch_hoist(probe->instance, middle->batch);
+        probe_run(middle);
+    }
+    free(shares);
+}
+
+/* The two branches of a continuous `if` differ everywhere but at the switch itself. */
+static size_t find_jump(const Probe *probe, const Probe *middle, size_t component) {
+    double largest = 0;
+    for (size_t i = 0; i < probe->batch->count; i++)
+        if (isfinite(probe_row(probe, component)[i]))
+            largest = fmax(largest, probe_row(probe, component)[i]);
+    for (size_t i = 0; i < middle->batch->count && largest > 0; i++)
+        if (probe_row(middle, component)[i] > 1e-6 * largest)
+            return i;
+    return PDEC_NONE;
+}
+
+static bool is_smooth(const Probe *probe, const PdecAudit *audit, PdecDiagnostics *diagnostics) {
+    const PdecProgram *program = probe->instance->program;
+    size_t *below = PDEC_NEW(size_t, probe->batch->count), *above = PDEC_NEW(size_t, probe->batch->count);
+    const size_t pairs = find_crossings(probe, probe_row(probe, audit->component), below, above);
+    const Probe middle = probe_create(probe->instance, audit->kernel, pairs);
+    bisect(probe, &middle, audit->component, below, above);
+    const size_t jump = find_jump(probe, &middle, audit->component + 1);
+    if (jump != PDEC_NONE) {
+        char *point = describe_point(program, audit->term, middle.batch, jump);
+        PdecMessage message =
+            message_for(program, audit,
+                        "give each side a network of its own, joined as in `equation [a, k1*a_x] = "
+                        "[b, k2*b_x] where x = 0.5`; or make the flux an unknown: `q = k*u_x` and `q_x = f`");
+        message.label = "the derivative would drop a delta function there";
+        pdec_report(diagnostics, message, "this differentiates across a jump%s", point);
+        free(point);
+    }
+    probe_destroy(&middle);
+    free(below);
+    free(above);
+    return jump == PDEC_NONE;
+}
+
+/* The audits from `first` to `end` share a kernel. A place without points is reported by whoever trains on it. */
+static void audit_kernel(const PdecInstance *instance, const PdecAudit *first, const PdecAudit *end,
+                         PdecDiagnostics *diagnostics) {
+    PdecSource *source =
+        pdec_source_create(instance, first->place, instance->program->terms[first->term].kernel, &(PdecDiagnostics){0});
+    if (!source)
+        return;
+    PdecBatch *points = pdec_fresh_points(source, AUDIT_POINTS);
+    const Probe probe = probe_create(instance, first->kernel, points->count);
+    pdec_batch_gather(instance, probe.batch, points, NULL);
+    probe_run(&probe);
+    const bool is_continuum = pdec_source_extent(source).size == 0;
+    bool is_valid = true;
+    for (const PdecAudit *audit = first; is_valid && audit < end; audit++)
+        is_valid = audit->kind == PDEC_AUDIT_RANGE ? stays_in_range(&probe, audit, diagnostics)
+                                                   : !is_continuum || is_smooth(&probe, audit, diagnostics);
+    probe_destroy(&probe);
+    pdec_batch_destroy(points);
+    pdec_source_destroy(source);
+}
+
+/* 2 * coordinate for its low face and one more for its high one; PDEC_NONE off the box. */
+static size_t face_of(const PdecInstance *instance, const PdecBatch *batch, size_t point) {
+    for (size_t c = 0; c < instance->program->coordinate_count; c++) {
+        const double low = low_of(instance, c),
+                     share = (pdec_batch_column(batch, c)[point] - low) / (high_of(instance, c) - low);
+        if (instance->program->coordinates[c].role == PDEC_SPACE && fmin(share, 1 - share) <= on_surface)
+            return 2 * c + (share > 0.5);
+    }
+    return PDEC_NONE;
+}
+
+/* Names each face of the box that has some of the points, and one point of the rest. */
+static const char *describe_parts(const PdecInstance *instance, const PdecBatch *batch, PdecArena *arena) {
+    const PdecProgram *program = instance->program;
+    bool is_bare[2 * PDEC_MAX_COORDINATES] = {false};
+    size_t inner = PDEC_NONE;
+    for (size_t i = 0; i < batch->count; i++) {
+        const size_t face = face_of(instance, batch, i);
+        if (face == PDEC_NONE)
+            inner = i;
+        else
+            is_bare[face] = true;
+    }
+    const char *text = "";
+    for (size_t face = 0; face < 2 * program->coordinate_count; face++)
+        if (is_bare[face])
+            text =
+                pdec_arena_format(arena, "%s%s on %s = %g", text, *text ? "," : "", program->coordinates[face / 2].name,
+                                  (face % 2 ? high_of : low_of)(instance, face / 2));
+    const char *lead = *text ? ", near" : " near";
+    for (size_t c = 0; inner != PDEC_NONE && c < program->coordinate_count; c++)
+        if (program->coordinates[c].role == PDEC_SPACE) {
+            text = pdec_arena_format(arena, "%s%s %s = %.3g", text, lead, program->coordinates[c].name,
+                                     pdec_batch_column(batch, c)[inner]);
+            lead = " and";
+        }
+    return text;
+}
+
+static void audit_cover(const PdecInstance *instance, const PdecAudit *audit, PdecDiagnostics *diagnostics) {
+    const PdecProgram *program = instance->program;
+    PdecSource *source = pdec_source_create(instance, audit->place, audit->kernel, &(PdecDiagnostics){0});
+    if (!source)
+        return;
+    size_t spanned = 0;
+    for (size_t c = 0; c < program->coordinate_count; c++)
+        spanned += program->places[audit->place].uses[c];
+    if (pdec_source_extent(source).dimension + 1 >= spanned) {
+        PdecArena *arena = pdec_arena_create();
+        PdecBatch *points = pdec_fresh_points(source, AUDIT_POINTS);
+        PdecMessage message = message_for(program, audit,
+                                          "nothing is assumed there; unless it is an outflow or the condition is built "
+                                          "in, add one such as `boundary dn(u) = 0 otherwise`");
+        message.is_warning = true;
+        pdec_report(diagnostics, message, "no term covers the boundary%s", describe_parts(instance, points, arena));
+        pdec_batch_destroy(points);
+        pdec_arena_destroy(arena);
+    }
+    pdec_source_destroy(source);
+}
+
+bool pdec_audit_places(const PdecInstance *instance, PdecDiagnostics *diagnostics) {
+    const PdecProgram *program = instance->program;
+    const size_t errors = diagnostics->error_count;
+    for (size_t first = 0, end = 0; first < program->audit_count; first = end) {
+        const PdecAudit *audit = &program->audits[first];
+        while (end < program->audit_count && program->audits[end].kernel == audit->kernel)
+            end++;
+        if (audit->kind == PDEC_AUDIT_COVER)
+            audit_cover(instance, audit, diagnostics);
+        else if (audit->kind != PDEC_AUDIT_FINITE)
+            audit_kernel(instance, audit, &program->audits[end], diagnostics);
+    }
+    return diagnostics->error_count == errors;
+}
+
+static size_t first_failure(const PdecTraining *training, const PdecBatch *points) {
+    const size_t components = training->instance->program->kernels[points->kernel].component_count;
+    double *values = pdec_batch_values(training, points);
+    size_t failure = PDEC_NONE;
+    for (size_t c = 0; c < components; c++)
+        for (size_t i = 0; i < pdec_min(points->count, failure); i++)
+            failure = isfinite(values[c * points->stride + i]) ? failure : i;
+    free(values);
+    return failure;
+}
+
+static bool blame(const PdecTraining *training, const PdecAudit *audit, const PdecBatch *points, size_t failure,
+                  PdecDiagnostics *diagnostics) {
+    const PdecProgram *program = training->instance->program;
+    PdecBatch *batch = pdec_batch_create(program, audit->kernel, 1);
+    pdec_batch_gather(training->instance, batch, points, &failure);
+    double *values = pdec_batch_values(training, batch);
+    const double value = values[audit->component * batch->stride];
+    if (!isfinite(value)) {
+        char *point = describe_point(program, audit->term, points, failure);
+        pdec_report(diagnostics,
+                    message_for(program, audit,
+                                "keep the point out with `where` or `if`, or multiply the term through; a network's "
+                                "first values can have either sign, so write a positive one as `exp(N)`"),
+                    "`%s` is %s%s, so `%s` cannot be trained", audit->subject,
+                    isnan(value) ? "not a number" : "infinite", point, program->terms[audit->term].name);
+        free(point);
+    }
+    free(values);
+    pdec_batch_destroy(batch);
+    return !isfinite(value);
+}
+
+bool pdec_audit_blame(const PdecTraining *training, size_t term, size_t count, PdecDiagnostics *diagnostics) {
+    const PdecProgram *program = training->instance->program;
+    PdecBatch *points = pdec_fresh_points(training->sources[term], count);
+    const size_t failure = first_failure(training, points);
+    bool is_found = false;
+    for (size_t a = 0; a < program->audit_count && failure != PDEC_NONE && !is_found; a++)
+        if (program->audits[a].kind == PDEC_AUDIT_FINITE && program->audits[a].term == term)
+            is_found = blame(training, &program->audits[a], points, failure, diagnostics);
+    pdec_batch_destroy(points);
+    return is_found;
+}
