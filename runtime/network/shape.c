@@ -26,12 +26,12 @@ static size_t weights_at(const PdecNetwork *network, size_t depth, size_t width)
 }
 
 /* Free networks share the weights by their number of outputs. */
-static size_t free_width(const PdecProgram *program, const PdecNetwork *network, size_t depth, size_t parameters) {
+static size_t free_width(const PdecProgram *program, const PdecNetwork *network, PdecStyle style, size_t parameters) {
     size_t outputs = 0;
     for (size_t n = 0; n < program->network_count; n++)
-        outputs += program->networks[n].depth ? 0 : program->networks[n].output_count;
+        outputs += program->networks[n].depth && !style.is_imposed ? 0 : program->networks[n].output_count;
     size_t width = MIN_WIDTH;
-    while (weights_at(network, depth, width + 1) * outputs <= parameters * network->output_count)
+    while (weights_at(network, style.depth, width + 1) * outputs <= parameters * network->output_count)
         width++;
     return width;
 }
@@ -43,9 +43,9 @@ static size_t lay_out_network(const PdecProgram *program, size_t n, PdecStyle st
     size_t count = 0;
     if (network->fourier_count)
         layers[count++] = (PdecLayer){n, 2 * network->fourier_count, PDEC_SINE, .is_frozen = true};
-    for (size_t l = 0; l < (network->depth ? network->depth : style.depth); l++) {
-        const size_t width =
-            network->depth ? network->widths[l] : free_width(program, network, style.depth, parameters);
+    const bool is_stated = network->depth && !style.is_imposed;
+    for (size_t l = 0; l < (is_stated ? network->depth : style.depth); l++) {
+        const size_t width = is_stated ? network->widths[l] : free_width(program, network, style, parameters);
         const size_t activation = count ? style.rest : style.first;
         layers[count++] = (PdecLayer){n, width, has_own_activation ? 0 : activation, .is_frozen = false};
     }
@@ -143,9 +143,9 @@ PdecModel *pdec_shape_widen(const PdecModel *model, PdecStyle style, size_t para
         PdecLayer *layer = &layers[l];
         *layer = model->layers[l];
         const PdecNetwork *network = &program->networks[layer->network];
+        const PdecStyle kept = {.depth = hidden_depth(model, layer->network)};
         if (!network->depth && layer->activation != PDEC_HEAD && !layer->is_frozen)
-            layer->outputs =
-                pdec_max(layer->outputs, free_width(program, network, hidden_depth(model, layer->network), parameters));
+            layer->outputs = pdec_max(layer->outputs, free_width(program, network, kept, parameters));
     }
     PdecModel *wide = draw_model(program, layers, model->layer_count, style, key);
     free(layers);

@@ -10,6 +10,7 @@ typedef struct {
     size_t first, rest; /* their activations */
     double gain;        /* the first layer's slope, or frequency, in features that span [-1, 1] */
     double head;        /* the size of the first outputs, in units of their scales */
+    bool is_imposed;    /* its depth and size replace stated ones too */
 } PdecStyle;
 
 /* Whether some network's shape is the runtime's to choose. */
