@@ -94,6 +94,7 @@ static void complete(Checker *checker) {
     if (!checker->request->is_partial)
         completeness_check(checker);
     places_close(checker);
+    holes_find(checker);
     checker_spend(checker, NULL, 0);
 }
 

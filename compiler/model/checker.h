@@ -317,6 +317,9 @@ void places_close(Checker *checker);
 
 void network_declare(Checker *checker, const Binding *binding);
 
+/* Lists the round holes of the domain, and gives features for them to the networks of free shape. */
+void holes_find(Checker *checker);
+
 /* The coordinate that an argument of a network's call stands for. */
 size_t call_coordinate(const Checker *checker, const NodeInfo *call, size_t argument);
 

@@ -162,6 +162,7 @@ static void read_shape(Checker *checker, const Expr *shape, PdecNetwork *network
                                                : node_unary(checker->graph, OP_TANH, argument);
         network->activation = options[ACTIVATION] ? expr_source(checker->problem->arena, options[ACTIVATION]) : "tanh";
     }
+    form->has_inputs = options[INPUTS];
     if (options[INPUTS])
         form->features = stated_features(checker, options[INPUTS], network);
     if (options[GATES])

@@ -13,10 +13,10 @@ typedef struct {
 
 /* Expressions of a network's own coordinates. */
 typedef struct {
-    Nodes features; /* scaled to about [-1, 1] */
-    Nodes gates;    /* likewise */
-    bool has_activation;
-    Node activation; /* where stated: of OP_VARIABLE 0 and constants */
+    Nodes features;                  /* scaled to about [-1, 1] */
+    Nodes gates;                     /* likewise */
+    bool has_inputs, has_activation; /* stated */
+    Node activation;                 /* where stated: of OP_VARIABLE 0 and constants */
 } NetworkForm;
 
 typedef struct {

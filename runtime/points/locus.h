@@ -67,6 +67,8 @@ typedef struct {
     double begin, end;
 } PdecWindow;
 
+double pdec_locus_measure_within(const PdecLocus *locus, PdecWindow window);
+
 /* `count` evenly spread points of a continuum, or fewer if they cannot be found. The weights add up to 1. */
 PdecPoints pdec_locus_sample(const PdecLocus *locus, size_t count, uint64_t key, PdecWindow window);
 

@@ -48,6 +48,13 @@ static double measure_within(const PdecLocus *locus, const PdecPiece *piece, Pde
     return piece->measure * within / all;
 }
 
+double pdec_locus_measure_within(const PdecLocus *locus, PdecWindow window) {
+    double total = 0;
+    for (size_t i = 0; i < locus->piece_count; i++)
+        total += measure_within(locus, &locus->pieces[i], window);
+    return total;
+}
+
 static Sampler start_sampler(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge, PdecWindow window) {
     Sampler sampler = {
         locus, piece, gauge, window, piece->hull ? piece->hull : piece->patches, piece->hull ? 1 : piece->patch_count,
@@ -146,12 +153,10 @@ static void draw_piece(Sampler *sampler, size_t count, uint64_t key, double weig
 PdecPoints pdec_locus_sample(const PdecLocus *locus, size_t count, uint64_t key, PdecWindow window) {
     PdecPoints points = {.axis_count = locus->axis_count, .capacity = count + CHUNK};
     points.rows = pdec_reallocate(NULL, points.capacity, (1 + 2 * locus->axis_count) * sizeof(double));
-    double *measures = PDEC_NEW(double, locus->piece_count), total = 0, shares = 0;
-    for (size_t i = 0; i < locus->piece_count; i++) {
+    double *measures = PDEC_NEW(double, locus->piece_count), shares = 0;
+    for (size_t i = 0; i < locus->piece_count; i++)
         measures[i] = measure_within(locus, &locus->pieces[i], window);
-        total += measures[i];
-    }
-    const double least = floor_share * total / (double)locus->piece_count;
+    const double least = floor_share * pdec_locus_measure_within(locus, window) / (double)locus->piece_count;
     for (size_t i = 0; i < locus->piece_count; i++)
         shares += measures[i] > 0 ? fmax(measures[i], least) : 0;
     PdecGauge *gauge = pdec_region_gauge(&locus->region);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "points/locus.h"
+#include "points/holes.h"
 #include "points/rows.h"
 
 #include <math.h>
@@ -259,7 +259,7 @@ PdecBatch *pdec_source_draw(const PdecSource *source, PdecDraw draw) {
         }
     if (pdec_source_extent(source).size)
         return finish(source, draw_finite(source, draw, time, window), draw.nodes);
-    const PdecPoints points = pdec_locus_sample(source->locus, draw.count, draw.key, window);
+    const PdecPoints points = pdec_holes_sample(source->locus, draw.count, draw.key, window);
     PdecBatch *batch = pdec_batch_create(program, source->kernel, points.count);
     for (size_t i = 0; i < points.count; i++)
         store_point(source, batch, i, pdec_points_row(&points, i));

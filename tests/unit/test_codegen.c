@@ -116,7 +116,7 @@ static void gram_matrices_match_openblas(void) {
 }
 
 static Plan *plan_of(const char *text) {
-    return compile_plan(&(CheckRequest){.file = {"test.pde", text}}, PDEC_F32, &(PdecDiagnostics){.stream = stderr});
+    return compile_plan(&(CheckRequest){.file = {"test.pde", text}}, PDEC_F32, &(PdecDiagnostics){0});
 }
 
 static void check_plan(const char *equation, size_t streams, size_t hoisted) {

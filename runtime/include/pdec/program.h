@@ -17,8 +17,10 @@
 enum {
     PDEC_MAX_ORDER = 15,        /* of a derivative, counting those that adjoints add */
     PDEC_MAX_COORDINATES = 128, /* an axis fits a byte */
-    PDEC_MAX_LANES = 16,        /* points in the widest vector */
-    PDEC_ALIGNMENT = 64         /* bytes in the widest vector */
+    PDEC_MAX_HOLES = 8,         /* that get points and features of their own */
+    PDEC_MAX_HOLE_AXES = 3,
+    PDEC_MAX_LANES = 16, /* points in the widest vector */
+    PDEC_ALIGNMENT = 64  /* bytes in the widest vector */
 };
 
 typedef enum {
@@ -155,6 +157,12 @@ typedef struct {
     size_t level;
     size_t left, right; /* earlier conditions; `not` has the left alone */
 } PdecCondition;
+
+/* A disc or a ball that the domain leaves out. */
+typedef struct {
+    size_t axes[PDEC_MAX_HOLE_AXES], axis_count;
+    size_t centre[PDEC_MAX_HOLE_AXES], radius; /* scalars */
+} PdecHole;
 
 typedef enum {
     PDEC_INTERIOR,
@@ -315,6 +323,8 @@ typedef struct {
     size_t output_scalars; /* where the outputs' pairs (offset, scale) start: output = offset + scale * network */
     size_t output_total;
     size_t domain; /* a condition, or PDEC_NONE for the whole box */
+    PdecHole holes[PDEC_MAX_HOLES];
+    size_t hole_count;
 
     PdecConstant *constants;
     PdecCoordinate *coordinates;
