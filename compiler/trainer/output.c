@@ -20,14 +20,23 @@ static bool is_executable(const char *path) {
     return is_elf;
 }
 
+static bool fail(const char *path, int cause, PdecDiagnostics *diagnostics) {
+    pdec_report(diagnostics, (PdecMessage){0}, "cannot write %s: %s", path, strerror(cause));
+    return false;
+}
+
 bool output_is_free(const char *path, PdecDiagnostics *diagnostics) {
     struct stat status;
-    if (stat(path, &status) || (S_ISREG(status.st_mode) && (status.st_size == 0 || is_executable(path))))
-        return true;
-    pdec_report(diagnostics, (PdecMessage){.help = "give the trainer another name with -o"},
-                "%s is %s, and a trainer replaces only an executable", path,
-                S_ISDIR(status.st_mode) ? "a folder" : "another kind of file");
-    return false;
+    if (!stat(path, &status) && !(S_ISREG(status.st_mode) && (status.st_size == 0 || is_executable(path)))) {
+        pdec_report(diagnostics, (PdecMessage){.help = "give the trainer another name with -o"},
+                    "%s is %s, and a trainer replaces only an executable", path,
+                    S_ISDIR(status.st_mode) ? "a folder" : "another kind of file");
+        return false;
+    }
+    char *folder = pdec_path_beside(path, ".");
+    const int cause = access(folder, W_OK) ? errno : 0;
+    free(folder);
+    return !cause || fail(path, cause, diagnostics);
 }
 
 static bool fill(int descriptor, FILE *executable) {
@@ -57,7 +66,5 @@ static int replace(const char *path, FILE *executable) {
 
 bool output_write(const char *path, FILE *executable, PdecDiagnostics *diagnostics) {
     const int cause = replace(path, executable);
-    if (cause)
-        pdec_report(diagnostics, (PdecMessage){0}, "cannot write %s: %s", path, strerror(cause));
-    return !cause;
+    return !cause || fail(path, cause, diagnostics);
 }

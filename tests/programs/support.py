@@ -39,12 +39,15 @@ class Scratch:
     def read(self, name: str) -> str:
         return (self.folder / name).read_text(encoding="utf-8")
 
-    def pdec(
-        self, *arguments: object, status: int | None = 0, stdin: str = "", env: dict[str, str] | None = None
+    def pdec(self, *arguments: object, **options: Any) -> Result:
+        return self.execute(PDEC, *arguments, **options)
+
+    def execute(
+        self, *command: object, status: int | None = 0, stdin: str = "", env: dict[str, str] | None = None
     ) -> Result:
-        """Runs the command, and fails unless it exits with `status`. None allows any status but a crash."""
+        """Runs a command, and fails unless it exits with `status`. None allows any status but a crash."""
         result = subprocess.run(
-            [str(PDEC), *map(str, arguments)],
+            list(map(str, command)),
             cwd=self.folder,
             input=stdin,
             env={"OMP_NUM_THREADS": "1", **os.environ, **(env or {})},
