@@ -67,6 +67,12 @@ Frame figure_frame(const Figure *figure) {
                    has_colours};
 }
 
+double figure_aspect(const Figure *figure) {
+    const Frame frame = figure_frame(figure);
+    const double aspect = (frame.y.high - frame.y.low) / (frame.x.high - frame.x.low);
+    return figure->keeps_shape && aspect > 1.0 / 8 && aspect < 3 ? aspect : (double)INFINITY;
+}
+
 Colour figure_colour(const Figure *figure, double position) {
     enum {
         STOPS = 9

@@ -68,6 +68,9 @@ typedef struct {
 
 Frame figure_frame(const Figure *figure);
 
+/* Height over width where the figure is drawn to scale; infinite where it fills its panel. */
+double figure_aspect(const Figure *figure);
+
 typedef struct {
     unsigned char red, green, blue;
 } Colour;

@@ -66,21 +66,31 @@ Series scatter_series(PdecArena *arena, const char *name, const double *x, const
                     NULL};
 }
 
-static size_t pixel_count(const Album *album, const double *positions, size_t count) {
-    const size_t levels = count_levels(positions, count, MOST_LEVELS);
-    return levels <= MOST_LEVELS ? levels : pdec_min(album->detail, (size_t)sqrt((double)count / POINTS_PER_PIXEL));
+static double pixel_position(double position, Range range, size_t pixels) {
+    return (position - range.low) / (range.high - range.low) * (double)(pixels - 1);
 }
 
 static size_t pixel_of(double position, Range range, size_t pixels) {
-    return (size_t)lround((position - range.low) / (range.high - range.low) * (double)(pixels - 1));
+    return (size_t)lround(pixel_position(position, range, pixels));
+}
+
+/* The number of levels where they are few and evenly spaced, as on a grid; else 0. */
+static size_t grid_levels(const double *positions, Range range, size_t count) {
+    const size_t levels = count_levels(positions, count, MOST_LEVELS);
+    for (size_t i = 0; i < count; i++)
+        if (levels > MOST_LEVELS || fabs(remainder(pixel_position(positions[i], range, levels), 1)) > 0.1)
+            return 0;
+    return levels;
 }
 
 static void fill_image(const Album *album, Figure *figure, const double *x, const double *y, const double *values,
                        size_t count) {
     figure->x.range = range_of(x, count, false);
     figure->y.range = range_of(y, count, false);
-    figure->across = pixel_count(album, x, count);
-    figure->up = pixel_count(album, y, count);
+    figure->across = grid_levels(x, figure->x.range, count);
+    figure->up = grid_levels(y, figure->y.range, count);
+    if (!figure->across || !figure->up || figure->across * figure->up > 2 * count)
+        figure->across = figure->up = pdec_min(album->detail, (size_t)sqrt((double)count / POINTS_PER_PIXEL));
     double *image = PDEC_MAKE(album->arena, double, (figure->across * figure->up));
     for (size_t p = 0; p < figure->across * figure->up; p++)
         image[p] = NAN;

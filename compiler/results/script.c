@@ -8,6 +8,7 @@
 enum {
     MAX_LABEL_BYTES = 70,
     PALETTE_STOPS = 9,
+    TICKS = 5,
     FINE_PIXELS = 100,
     SHADES = 255 /* distinct colours in a map: few enough that its PNG packs well */
 };
@@ -44,7 +45,7 @@ static double tick_step(Range range, double count) {
     return decade * (ratio < 1.5 ? 1 : ratio < 3.5 ? 2 : ratio < 7.5 ? 5 : 10);
 }
 
-static void write_axis(FILE *script, const char *name, const Axis *axis, Range range) {
+static void write_axis(FILE *script, const char *name, const Axis *axis, Range range, double ticks) {
     fprintf(script, "set %slabel ", name);
     write_text(script, axis->label);
     fprintf(script, "\nset %srange [%.17e:%.17e]\n", name, range.low, range.high);
@@ -54,7 +55,7 @@ static void write_axis(FILE *script, const char *name, const Axis *axis, Range r
         return;
     }
     /* A small range on a large offset, as in 293.15 K, takes more digits. */
-    const double step = tick_step(range, 5), size = fmax(fabs(range.low), fabs(range.high));
+    const double step = tick_step(range, ticks), size = fmax(fabs(range.low), fabs(range.high));
     const double digits = fmax(size < 1e6 ? 6 : 1, ceil(log10(size / step)) + 1);
     fprintf(script, "unset logscale %s\nset %stics %.17e\n", name, name, step);
     if (size < 1e-3)
@@ -63,8 +64,8 @@ static void write_axis(FILE *script, const char *name, const Axis *axis, Range r
         fprintf(script, "set format %s '%%.%.0fg'\n", name, digits);
 }
 
-static void write_colours(FILE *script, const Figure *figure, Range range) {
-    write_axis(script, "cb", &(Axis){0}, range);
+static void write_colours(FILE *script, const Figure *figure, Range range, double ticks) {
+    write_axis(script, "cb", &(Axis){0}, range, ticks);
     fprintf(script, "set palette maxcolors %d defined (", SHADES);
     for (int s = 0; s < PALETTE_STOPS; s++) {
         const Colour colour = figure_colour(figure, s / (PALETTE_STOPS - 1.0));
@@ -96,7 +97,7 @@ static void write_image(FILE *script, FILE *data, const Figure *figure, const Fr
             "'/dev/fd/%d' binary skip=%ld array=(%zu, %zu) format='%%float64' origin=(%.17e, %.17e) dx=%.17e dy=%.17e "
             "with image notitle",
             SCRIPT_DATA_DESCRIPTOR, ftell(data), figure->across, figure->up, frame->x.low, frame->y.low,
-            pixel_size(frame->x, figure->across), pixel_size(frame->y, figure->up));
+            pixel_size(frame->x, figure->across), pixel_size(frame->y, figure->up), ticks_up);
     for (size_t i = 0; i < figure->across * figure->up; i++)
         write_number(data, figure->image[i], false);
 }
@@ -129,14 +130,14 @@ static void write_series(FILE *script, FILE *data, const Figure *figure, size_t 
 
 static void write_figure(FILE *script, FILE *data, const Figure *figure, CanvasKind kind) {
     const Frame frame = figure_frame(figure);
-    const double aspect = (frame.y.high - frame.y.low) / (frame.x.high - frame.x.low);
+    const double aspect = figure_aspect(figure), ticks_up = aspect < 0.4 ? 2.5 : TICKS;
     fputs("set title ", script);
     write_text(script, figure->title);
-    fprintf(script, "\nset size %s\n", figure->keeps_shape && aspect > 1.0 / 8 && aspect < 3 ? "ratio -1" : "noratio");
-    write_axis(script, "x", &figure->x, with_pixels(frame.x, figure->across));
-    write_axis(script, "y", &figure->y, with_pixels(frame.y, figure->up));
+    fprintf(script, "\nset size %s\n", isfinite(aspect) ? "ratio -1" : "noratio");
+    write_axis(script, "x", &figure->x, with_pixels(frame.x, figure->across), TICKS);
+    write_axis(script, "y", &figure->y, with_pixels(frame.y, figure->up), ticks_up);
     if (frame.has_colours)
-        write_colours(script, figure, frame.colours);
+        write_colours(script, figure, frame.colours, ticks_up);
     else if (kind != CANVAS_TEXT)
         fputs("unset object 1\nset grid back linetype 1 linecolor rgb '#e4e6e9'\n", script);
     fputs("plot NaN notitle", script); /* a plot needs something to draw, and every series may be empty */

@@ -54,16 +54,25 @@ static double resting_value(const PdecCoordinate *coordinate, const PdecAxis *ax
     return coordinate->role == PDEC_TIME ? axis->high : (axis->low + axis->high) / 2;
 }
 
+/* On a plane in space the pixels are about square, so that a small hole in a long channel stays round. */
+static void span_plane(Slice *slice, const PdecGrid *at, size_t points, size_t detail) {
+    const PdecAxis across = at->axes[slice->plane.axes[0]], up = at->axes[slice->plane.axes[1]];
+    if (slice->plane.count == 1) {
+        slice->count = pdec_min(points, CURVE_PER_DETAIL * detail) | 1;
+        slice->axes[0] = (PdecAxis){slice->count, across.low, across.high};
+    } else if (slice->plane.count == 2) {
+        const bool is_space = slice->program->coordinates[slice->plane.axes[1]].role == PDEC_SPACE;
+        const double aspect = is_space ? fmin(fmax((across.high - across.low) / (up.high - up.low), 0.5), 8) : 1;
+        slice->axes[0] = (PdecAxis){(size_t)sqrt((double)points * aspect) | 1, across.low, across.high};
+        slice->axes[1] = (PdecAxis){(size_t)sqrt((double)points / aspect) | 1, up.low, up.high};
+        slice->count = slice->axes[0].count * slice->axes[1].count;
+    }
+}
+
 Slice slice_take(const Album *album, const PdecEvaluator *evaluator, const PdecGrid *at) {
     const PdecProgram *program = evaluator->instance->program;
     Slice slice = {.program = program, .plane = free_plane(evaluator, at), .where = "", .count = 1};
-    const size_t afforded = evaluator_afford(evaluator, album->detail * album->detail);
-    const size_t side =
-        slice.plane.count == 2 ? (size_t)sqrt((double)afforded) : pdec_min(afforded, CURVE_PER_DETAIL * album->detail);
-    for (size_t p = 0; p < pdec_min(slice.plane.count, PDEC_LENGTH(slice.axes)); p++) {
-        slice.axes[p] = (PdecAxis){side | 1, at->axes[slice.plane.axes[p]].low, at->axes[slice.plane.axes[p]].high};
-        slice.count *= slice.axes[p].count;
-    }
+    span_plane(&slice, at, evaluator_afford(evaluator, album->detail * album->detail), album->detail);
     double *coordinates = PDEC_NEW(double, (at->axis_count * slice.count));
     for (size_t a = 0; a < at->axis_count; a++) {
         const bool is_across = slice.plane.count > 0 && a == slice.plane.axes[0];

@@ -90,10 +90,10 @@ static bool write_figure(FILE *stream, const Figure *figure, PdecArena *arena, P
     if (figure->image) {
         Screen screen = {stream,         figure, figure_frame(figure),
                          width - MARGIN, height, is_terminal && !getenv("NO_COLOR")};
-        const double aspect = (screen.frame.x.high - screen.frame.x.low) / (screen.frame.y.high - screen.frame.y.low);
-        if (figure->keeps_shape) {
-            screen.width = (size_t)fmax(fmin((double)screen.width, 2 * aspect * (double)height), KEY_WIDTH);
-            screen.height = (size_t)fmax(fmin((double)height, (double)screen.width / (2 * aspect)), 5);
+        const double aspect = figure_aspect(figure) / 2; /* a character is twice as high as it is wide */
+        if (isfinite(aspect)) {
+            screen.width = (size_t)fmax(fmin((double)screen.width, (double)height / aspect), KEY_WIDTH);
+            screen.height = (size_t)fmax(fmin((double)height, (double)screen.width * aspect), 5);
         }
         write_map(&screen);
         return true;
