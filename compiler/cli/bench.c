@@ -100,7 +100,7 @@ PdecExit command_bench(int argc, char **argv, PdecArena *arena) {
                                   .setting_count = sets.count};
     Compiled *compiled = request.file.text ? compile(&request, precision, isa_of_host(), &diagnostics) : NULL;
     if (!compiled)
-        return PDEC_EXIT_ERROR;
+        return command_blame(&request);
     const bool is_timed = bench(compiled, pdec_clock() - started, &diagnostics);
     compiled_destroy(compiled);
     return is_timed ? PDEC_EXIT_SUCCESS : PDEC_EXIT_ERROR;

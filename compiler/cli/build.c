@@ -148,7 +148,7 @@ PdecExit command_build(int argc, char **argv, PdecArena *arena) {
     if (!request.file.text || !output_is_free(options.out, &diagnostics))
         return PDEC_EXIT_ERROR;
     Compiled *compiled = compile(&request, options.precision, isa_of_host(), &diagnostics);
-    status = compiled ? build(compiled, &options, arena, &diagnostics) : PDEC_EXIT_ERROR;
+    status = compiled ? build(compiled, &options, arena, &diagnostics) : command_blame(&request);
     compiled_destroy(compiled);
     return status;
 }

@@ -113,7 +113,7 @@ PdecExit command_check(int argc, char **argv, PdecArena *arena) {
                                   .settings = sets.items,
                                   .setting_count = sets.count};
     Compiled *compiled = request.file.text ? compile(&request, PDEC_F64, isa_of_host(), &diagnostics) : NULL;
-    status = compiled ? check_compiled(compiled, &options, arena, &diagnostics) : PDEC_EXIT_ERROR;
+    status = compiled ? check_compiled(compiled, &options, arena, &diagnostics) : command_blame(&request);
     compiled_destroy(compiled);
     return status;
 }

@@ -26,6 +26,16 @@ PdecText command_read_program(const char *path, PdecArena *arena, PdecDiagnostic
     return program;
 }
 
+PdecExit command_blame(const CheckRequest *request) {
+    if (!request->file.text || request->setting_count == 0)
+        return PDEC_EXIT_ERROR;
+    Problem *plain = problem_check(&(CheckRequest){.file = request->file}, &(PdecDiagnostics){0});
+    if (!plain)
+        return PDEC_EXIT_ERROR;
+    problem_destroy(plain);
+    return PDEC_EXIT_USAGE;
+}
+
 PdecFlagGroup command_precision_flag(PdecPrecision *precision) {
     static const PdecFlag flag = {.name = "precision",
                                   .kind = PDEC_FLAG_CHOICE,

@@ -2,7 +2,7 @@
 #ifndef PDEC_CLI_COMMANDS_H
 #define PDEC_CLI_COMMANDS_H
 
-#include "base/diagnostic.h"
+#include "model/check.h"
 #include "run/flags.h"
 
 /* name, summary */
@@ -22,6 +22,10 @@ COMMANDS(DECLARE_COMMAND)
 
 /* The program at `path`, in the arena. Reports and gives a NULL text where it cannot be read. */
 PdecText command_read_program(const char *path, PdecArena *arena, PdecDiagnostics *diagnostics);
+
+/* The exit status for a request that did not compile: the command line's fault if the program is sound without its
+ * `--set` values. */
+PdecExit command_blame(const CheckRequest *request);
 
 /* `--precision`, and `--set` for the commands that lack the flags of a run. */
 PdecFlagGroup command_precision_flag(PdecPrecision *precision);

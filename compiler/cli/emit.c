@@ -69,5 +69,5 @@ PdecExit command_emit(int argc, char **argv, PdecArena *arena) {
                                   .setting_count = sets.count};
     if (request.file.text)
         emit(&request, stage, precision, arena, &diagnostics);
-    return diagnostics.error_count ? PDEC_EXIT_ERROR : PDEC_EXIT_SUCCESS;
+    return diagnostics.error_count ? command_blame(&request) : PDEC_EXIT_SUCCESS;
 }

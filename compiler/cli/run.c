@@ -26,7 +26,7 @@ PdecExit command_run(int argc, char **argv, PdecArena *arena) {
                                   .setting_count = options.sets.count};
     Compiled *compiled = request.file.text ? compile(&request, precision, isa_of_host(), &diagnostics) : NULL;
     if (!compiled)
-        return PDEC_EXIT_ERROR;
+        return command_blame(&request);
     const PdecJob job = {.program = compiled->program,
                          .code = compiled->code,
                          .compiled_sets = options.sets,

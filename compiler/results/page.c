@@ -156,6 +156,7 @@ static void write_tables(FILE *stream, const json_t *summary) {
     write_members(stream, json_object_get(summary, "estimated_error"), "Estimated error", "%.0e");
     write_members(stream, json_object_get(summary, "unknowns"), "Unknowns", "%.7g");
     write_members(stream, json_object_get(summary, "outputs"), "Outputs", "%.7g");
+    write_members(stream, json_object_get(summary, "coarse_integrals"), "Change with twice as many nodes", "%.1e");
     fputs("</div>\n", stream);
 }
 

@@ -162,7 +162,7 @@ void pdec_verdict_print(FILE *stream, const PdecVerdict *verdict, const PdecSess
     print_values(stream, session->training.model, verdict);
 }
 
-void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session, PdecDiagnostics *diagnostics) {
+static void report_status(const PdecVerdict *verdict, const PdecSession *session, PdecDiagnostics *diagnostics) {
     const PdecProgram *program = session->training.instance->program;
     if (verdict->status == PDEC_DIVERGED)
         pdec_report(diagnostics,
@@ -187,4 +187,15 @@ void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session,
         free(point);
         help = NULL;
     }
+}
+
+void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session, PdecDiagnostics *diagnostics) {
+    report_status(verdict, session, diagnostics);
+    const PdecText file = pdec_program_text(session->training.instance->program);
+    for (const PdecCoarseIntegral *integral = verdict->coarse; integral < verdict->coarse + verdict->coarse_count;
+         integral++)
+        pdec_report(diagnostics,
+                    (PdecMessage){true, file, integral->span, NULL,
+                                  "give `integral` more `nodes`, or split it at a kink or a peak"},
+                    "twice as many nodes change `%s` by %.1e of its size", integral->name, integral->change);
 }

@@ -22,7 +22,7 @@ void pdec_progress_clear(PdecProgress *progress);
 
 void pdec_verdict_print(FILE *stream, const PdecVerdict *verdict, const PdecSession *session);
 
-/* Located messages: why a run failed, and the terms that do not hold and where. */
+/* Located messages: why a run failed, the terms that do not hold and where, and integrals with too few nodes. */
 void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session, PdecDiagnostics *diagnostics);
 
 #endif

@@ -89,6 +89,13 @@ static json_t *describe_outputs(const PdecProgram *program, const PdecVerdict *v
     return outputs;
 }
 
+static json_t *describe_coarse(const PdecVerdict *verdict) {
+    json_t *changes = json_object();
+    for (size_t i = 0; i < verdict->coarse_count; i++)
+        set_number(changes, verdict->coarse[i].name, verdict->coarse[i].change);
+    return changes;
+}
+
 /* The widths of each network's hidden layers, a list for each branch. */
 static json_t *describe_networks(const PdecModel *model) {
     json_t *networks = json_object(), *branches = NULL, *widths = NULL;
@@ -127,6 +134,7 @@ json_t *pdec_summary_create(const PdecRecord *record, const PdecVerdict *verdict
     json_object_set_new(summary, "unknowns", describe_unknowns(session->training.model));
     json_object_set_new(summary, "outputs", describe_outputs(program, verdict));
     json_object_set_new(summary, "references", describe_terms(program, verdict, true));
+    json_object_set_new(summary, "coarse_integrals", describe_coarse(verdict));
     json_object_set(summary, "program", json_object_get(record->manifest, "program"));
     json_object_set_new(summary, "settings", describe_settings(record));
     json_object_set(summary, "tables", json_object_get(record->manifest, "tables"));

@@ -22,11 +22,20 @@ typedef struct {
     double relative_l2, max_error, r2; /* for a reference */
 } PdecTermVerdict;
 
+/* A term or an output whose integrals come out otherwise with twice as many nodes. */
+typedef struct {
+    const char *name;
+    PdecSpan span;
+    double change; /* relative to its size */
+} PdecCoarseIntegral;
+
 typedef struct {
     PdecStatus status;
     PdecTermVerdict *terms;
     double **outputs; /* the components of each output that depends on no coordinate; NULL for the others */
     size_t output_count;
+    PdecCoarseIntegral *coarse;
+    size_t coarse_count;
 } PdecVerdict;
 
 /* The places of references and outputs, which training never sees. */

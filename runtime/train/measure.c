@@ -41,25 +41,30 @@ double *pdec_batch_values(const PdecTraining *training, const PdecBatch *batch) 
     return values;
 }
 
+double *pdec_sibling_values(const PdecTraining *training, const PdecBatch *batch, size_t kernel) {
+    PdecBatch *points = pdec_batch_create(training->instance->program, kernel, batch->count);
+    pdec_batch_gather(training->instance, points, batch, NULL);
+    double *values = pdec_batch_values(training, points);
+    pdec_batch_destroy(points);
+    return values;
+}
+
 PdecBatch *pdec_fresh_points(const PdecSource *source, size_t count) {
     return pdec_source_draw(source, (PdecDraw){.key = fresh_key, .count = count});
 }
 
 void pdec_term_sizes(const PdecTraining *training, size_t term, const PdecBatch *batch, double *sizes) {
     const PdecTerm *described = &training->instance->program->terms[term];
-    PdecBatch *points = pdec_batch_create(training->instance->program, described->size, batch->count);
-    pdec_batch_gather(training->instance, points, batch, NULL);
-    double *values = pdec_batch_values(training, points);
+    double *values = pdec_sibling_values(training, batch, described->size);
     for (size_t c = 0; c < described->component_count; c++) {
         double square = 0;
         for (size_t i = 0; i < batch->count; i++) {
-            const double size = values[c * points->stride + i];
+            const double size = values[c * batch->stride + i];
             square += isfinite(size) ? batch->weights[i] * size * size : 0;
         }
         sizes[c] = isnormal(square) ? sqrt(square) : 1;
     }
     free(values);
-    pdec_batch_destroy(points);
 }
 
 /* Like fmax, but NaN wins. */

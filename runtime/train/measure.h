@@ -25,6 +25,9 @@ void pdec_term_sizes(const PdecTraining *training, size_t term, const PdecBatch 
 PdecBatch *pdec_fresh_points(const PdecSource *source, size_t count);
 double *pdec_batch_values(const PdecTraining *training, const PdecBatch *batch);
 
+/* Likewise for another kernel that can be run on the batch's points. */
+double *pdec_sibling_values(const PdecTraining *training, const PdecBatch *batch, size_t kernel);
+
 /* Whether each point of the kernel brings an integral over space. */
 bool pdec_kernel_integrates(const PdecProgram *program, size_t kernel);
 

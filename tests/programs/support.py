@@ -11,6 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
 PDEC = Path(os.environ.get("PDEC", ROOT / "build" / "pdec")).resolve()
@@ -86,6 +87,11 @@ class ProgramTest(unittest.TestCase, Scratch):
 
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="pdec-")))
+
+
+def hide_gnuplot() -> None:
+    """For `setUpModule`, where the tests do not look at pictures: drawing them takes most of a short run."""
+    unittest.enterModuleContext(mock.patch.dict(os.environ, PATH="/nonexistent"))
 
 
 def class_scratch(case: type[unittest.TestCase]) -> Scratch:

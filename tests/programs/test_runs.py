@@ -9,7 +9,9 @@ import struct
 import subprocess
 import unittest
 
-from support import PDEC, ProgramTest, read_csv
+from support import PDEC, ProgramTest, hide_gnuplot, read_csv
+
+setUpModule = hide_gnuplot
 
 PROGRAM = """
 const c = 1

@@ -1,6 +1,8 @@
 """The first-order methods reach known answers, in any units, and stop when they should."""
 
-from support import ProgramTest, read_csv
+from support import ProgramTest, hide_gnuplot, read_csv
+
+setUpModule = hide_gnuplot
 
 NETWORK = "mlp(layers = [12, 12])"
 
@@ -76,7 +78,7 @@ class Methods(ProgramTest):
         self.assertLess(data["relative"], 1e-3)
 
     def test_units_do_not_matter(self):
-        for train in ["dual(rate = 0.005, steps = 1500)", "tanabe(mode = pointwise, rate = 0.005, steps = 1500)"]:
+        for train in ["dual(rate = 0.005, steps = 3000)", "tanabe(mode = pointwise, rate = 0.005, steps = 3000)"]:
             plain = self.train(f"{DECAY}train {train}")
             self.assertAlmostEqual(plain["unknowns"]["k"], 2, delta=0.02)
             for T, A, B in [(1e9, 1e-9, 0), (1e-9, 1e9, 3e11)]:
@@ -130,6 +132,12 @@ class Stopping(ProgramTest):
         summary = self.train(text + "train penalty(optimizer = lbfgs)", status=3)
         self.assertLess(read_csv(self.read("problem.run/history.csv"))["loss"][-1], 1e-12)
         self.assertEqual(summary["status"], "unsatisfied")
+
+    def test_integrals_with_too_few_nodes_are_named(self):
+        rough, fine = "integral(u*sin(30*x), x, 0, 1, nodes = 4)", "integral(u, x, 0, 1)"
+        terms = f"output rough = {rough}, fine = {fine}\nconstraint moment: {rough} = 0\nconstraint area: {fine} = 1\n"
+        summary = self.train(POISSON + terms + "train penalty(steps = 5)")
+        self.assertEqual(set(summary["coarse_integrals"]), {"rough", "moment"})
 
     def test_divergence_keeps_the_last_good_weights(self):
         text = "unknown a = 1\nspace x in [0, 1]\nminimize sqrt(a)\ntrain penalty(optimizer = sgd, rate = 0.1)"
