@@ -9,6 +9,8 @@
 #include "run/settings.h"
 #include "train/loop.h"
 
+#include <string.h>
+
 enum {
     LINE_WIDTH = 240
 };
@@ -32,6 +34,12 @@ static void print_points(const PdecTerm *term, const PdecPlace *place, PdecExten
     putchar('\n');
 }
 
+/* An integral has a call site for each node. A cut at a space is never within a character. */
+static void print_streams(const char *streams) {
+    const char *cut = strlen(streams) > LINE_WIDTH ? memrchr(streams, ' ', LINE_WIDTH) : NULL;
+    printf("  streams: %.*s%s\n", cut ? (int)(cut - streams) : LINE_WIDTH, streams, cut ? " ..." : "");
+}
+
 static void print_problem(const Compiled *compiled, PdecSource *const *sources) {
     const PdecProgram *program = compiled->program;
     listing_declarations(stdout, compiled->problem);
@@ -43,7 +51,7 @@ static void print_problem(const Compiled *compiled, PdecSource *const *sources) 
         printf("  place:   %s\n", describe_place(compiled->problem, term->place));
         print_points(term, &program->places[term->place], pdec_source_extent(sources[t]));
         if (*streams)
-            printf("  streams: %s\n", describe_briefly(compiled->problem, streams, LINE_WIDTH));
+            print_streams(streams);
     }
     putchar('\n');
     listing_outputs(stdout, compiled->problem, LINE_WIDTH);

@@ -99,9 +99,11 @@ static bool audit_argument(Auditor *auditor, size_t at, size_t which) {
     return true;
 }
 
+/* From both ends of the walk, since it is the first or the last nodes of an integral that leave a range. */
 static void audit_ranges(Auditor *auditor) {
     size_t count = 0;
-    for (size_t at = 0; at < auditor->walk.count && count < MOST_AUDITS; at++) {
+    for (size_t step = 0; step < auditor->walk.count && count < MOST_AUDITS; step++) {
+        const size_t at = step % 2 ? auditor->walk.count - 1 - step / 2 : step / 2;
         const NodeInfo *info = node_info(auditor->checker->graph, auditor->walk.nodes[at]);
         for (size_t i = 0; info->op == OP_CALL && i < info->arity; i++)
             count += audit_argument(auditor, at, i);

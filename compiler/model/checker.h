@@ -112,7 +112,8 @@ typedef struct {
     Node covered;       /* by the `boundary` terms so far */
     PlaceDraft *drafts; /* beside the program's places */
     SpaceIntegral *integrals;
-    Origin *origins; /* of calls and of operations that can fail, for the audits' messages */
+    Origin *origins;     /* of calls and of operations that can fail, for the audits' messages */
+    size_t first_origin; /* of the current term */
     size_t draft_count, integral_count, origin_count;
 } Checker;
 

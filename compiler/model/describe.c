@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void print_component(FILE *stream, const char *name, bool is_vector, size_t index) {
     fputs(name, stream);
@@ -47,11 +46,18 @@ static const char *output_name(const Problem *problem, size_t output) {
     return network->outputs[output - network->first_output];
 }
 
+static size_t rank_in_space(const PdecProgram *program, size_t coordinate) {
+    size_t rank = 0;
+    for (size_t c = 0; c < coordinate; c++)
+        rank += program->coordinates[c].role == PDEC_SPACE;
+    return rank;
+}
+
 static void print_input(const Problem *problem, const PdecInput *input, FILE *stream) {
     if (input->kind == PDEC_COLUMN)
         fprintf(stream, "\"%s\"", input->column);
     else if (input->kind == PDEC_NORMAL)
-        fprintf(stream, "normal_%s", problem->program.coordinates[input->axis].name);
+        print_component(stream, "normal", true, rank_in_space(&problem->program, input->axis));
     else
         fprintf(stream, "integral(%s over %s)",
                 describe_node(problem, problem->kernels[input->kernel].components.nodes[0]),
@@ -122,9 +128,4 @@ const char *describe_place(const Problem *problem, size_t place) {
     if (problem->wheres[place] == NODE_ONE)
         return text;
     return pdec_arena_format(problem->arena, "%s where %s", text, describe_node(problem, problem->wheres[place]));
-}
-
-const char *describe_briefly(const Problem *problem, const char *text, size_t width) {
-    const char *cut = strlen(text) > width ? memrchr(text, ' ', width) : NULL;
-    return cut ? pdec_arena_format(problem->arena, "%.*s ...", (int)(cut - text), text) : text;
 }

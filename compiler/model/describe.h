@@ -6,9 +6,6 @@
 
 const char *describe_node(const Problem *problem, Node node);
 
-/* Cuts a long text at a space, and so never within a character. */
-const char *describe_briefly(const Problem *problem, const char *text, size_t width);
-
 /* As in "the boundary where x = 0". */
 const char *describe_place(const Problem *problem, size_t place);
 

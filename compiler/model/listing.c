@@ -70,8 +70,15 @@ void listing_declarations(FILE *stream, const Problem *problem) {
         print_network(stream, program, &program->networks[i]);
 }
 
-static void print_cut(FILE *stream, const Problem *problem, Node node, size_t width) {
-    fputs(describe_briefly(problem, describe_node(problem, node), width), stream);
+static const char *describe_component(const Problem *problem, const PdecTerm *term, size_t c) {
+    const Node *components = problem->kernels[term->kernel].components.nodes;
+    const char *left = describe_node(problem, components[c]);
+    if (term->kind == PDEC_REFERENCE)
+        return pdec_arena_format(problem->arena, "%s = %s", left,
+                                 describe_node(problem, components[term->component_count + c]));
+    if (term->kind == PDEC_MINIMIZE)
+        return left;
+    return pdec_arena_format(problem->arena, "%s %s 0", left, term->is_inequality[c] ? "<=" : "=");
 }
 
 void listing_term(FILE *stream, const Problem *problem, size_t term, size_t width) {
@@ -81,29 +88,22 @@ void listing_term(FILE *stream, const Problem *problem, size_t term, size_t widt
         fprintf(stream, "%s\n", own->name);
     else
         fprintf(stream, "%s %s\n", kind, own->name);
-    const Node *components = problem->kernels[own->kernel].components.nodes;
-    for (size_t c = 0; c < own->component_count; c++) {
-        fputs("  ", stream);
-        print_cut(stream, problem, components[c], width);
-        if (own->kind == PDEC_REFERENCE) {
-            fputs(" = ", stream);
-            print_cut(stream, problem, components[own->component_count + c], width);
-        } else if (own->kind != PDEC_MINIMIZE) {
-            fputs(own->is_inequality[c] ? " <= 0" : " = 0", stream);
-        }
-        fputc('\n', stream);
-    }
+    bool fits = true;
+    for (size_t c = 0; fits && c < own->component_count; c++)
+        fits = strlen(describe_component(problem, own, c)) <= width;
+    for (size_t c = 0; fits && c < own->component_count; c++)
+        fprintf(stream, "  %s\n", describe_component(problem, own, c));
+    if (!fits)
+        fprintf(stream, "  as written: %s\n", text_on_one_line(problem->arena, problem->program.text, own->span));
 }
 
 void listing_outputs(FILE *stream, const Problem *problem, size_t width) {
     for (size_t i = 0; i < problem->program.output_count; i++) {
         const PdecOutput *output = &problem->program.outputs[i];
-        const Node node = problem->kernels[output->kernel].components.nodes[0];
+        const char *value = describe_node(problem, problem->kernels[output->kernel].components.nodes[0]);
         fprintf(stream, "output %s", output->name);
-        if (strcmp(output->name, describe_node(problem, node)) != 0) {
-            fputs(" = ", stream);
-            print_cut(stream, problem, node, width);
-        }
+        if (strcmp(output->name, value) != 0 && strlen(value) <= width)
+            fprintf(stream, " = %s", value);
         fputc('\n', stream);
     }
 }

@@ -3,17 +3,21 @@
 #include "symbolic/walk.h"
 
 #include <math.h>
+#include <string.h>
 
-/* The calls of the left side, and then those of the right. */
+/* The relation's calls, led by those that the statement spells out, in its order. Some come twice. */
 static Nodes calls_of(Checker *checker, Relation relation) {
-    Node *calls = NULL;
+    Node *sides = PDEC_MAKE(checker->arena, Node, 2 * relation.count), *calls = NULL;
+    memcpy(sides, relation.left, relation.count * sizeof(Node));
+    memcpy(sides + relation.count, relation.right, relation.count * sizeof(Node));
+    Walk walk = walk_leaves(checker->graph, sides, 2 * relation.count, READS_NETWORK);
     size_t count = 0;
-    for (size_t side = 0; side < 2; side++) {
-        Walk walk = walk_leaves(checker->graph, side ? relation.right : relation.left, relation.count, READS_NETWORK);
-        for (size_t i = 0; i < walk.count; i++)
-            PDEC_PUSH(checker->arena, calls, count, walk.nodes[i]);
-        walk_destroy(&walk);
-    }
+    for (size_t i = checker->first_origin; i < checker->origin_count; i++)
+        if (walk_find(&walk, checker->origins[i].node) != PDEC_NONE)
+            PDEC_PUSH(checker->arena, calls, count, checker->origins[i].node);
+    for (size_t i = 0; i < walk.count; i++)
+        PDEC_PUSH(checker->arena, calls, count, walk.nodes[i]);
+    walk_destroy(&walk);
     return (Nodes){calls, count};
 }
 
@@ -59,6 +63,11 @@ static bool check_pinned_time(Checker *checker, const Statement *statement, Pdec
     return false;
 }
 
+static bool stops_at_once(const void *context, Node node) {
+    (void)context, (void)node;
+    return true;
+}
+
 /* The term sits at the first pin, and speaks for all of them: `u(0, t) = u(1, t)` covers both ends. */
 static bool apply_pins(Checker *checker, const Statement *statement, Nodes calls, Location *location) {
     Graph *graph = checker->graph;
@@ -74,8 +83,10 @@ static bool apply_pins(Checker *checker, const Statement *statement, Nodes calls
         }
         const Node coordinate = node_leaf(graph, OP_COORDINATE, c);
         Node at_any = NODE_ZERO;
-        for (size_t i = 0; i < pins.count; i++)
-            at_any = node_binary(graph, OP_OR, at_any, node_binary(graph, OP_EQUAL, coordinate, pins.nodes[i]));
+        Walk distinct = walk_create(graph, pins.nodes, pins.count, stops_at_once, NULL);
+        for (size_t i = 0; i < distinct.count; i++)
+            at_any = node_binary(graph, OP_OR, at_any, node_binary(graph, OP_EQUAL, coordinate, distinct.nodes[i]));
+        walk_destroy(&distinct);
         location->covers = node_binary(graph, OP_AND, location->covers, at_any);
         location->draft.where =
             node_binary(graph, OP_AND, location->draft.where, node_binary(graph, OP_EQUAL, coordinate, pins.nodes[0]));

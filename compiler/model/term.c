@@ -202,6 +202,7 @@ static void declare_relation(Checker *checker, const Statement *statement, const
     Draft draft = {statement, body, name,
                    .term = {.kind = kind, .size = PDEC_NONE, .curvature = PDEC_NONE, .span = statement->whole->span}};
     const size_t quadratures = checker->quadrature_count;
+    checker->first_origin = checker->origin_count;
     Relation relation = evaluate_under(checker, &draft, QUADRATURE_STATED), sketch = relation, refined = {0};
     if (relation.count && checker->quadrature_count > quadratures) {
         refined = evaluate_under(checker, &draft, QUADRATURE_DOUBLED);

@@ -56,6 +56,7 @@ static const char *help_for_habit(const char *name) {
         {"lap", "did you mean `laplacian`?"},
         {"Δ", "write `laplacian(u)`"},
         {"n", "the outward normal is `normal`, and the derivative along it `dn(u)`"},
+        {"normal_x", "a component of the normal is `normal[1]`"},
         {"t", "declare it first, as in `time t in [0, 1]`"},
         {"x", "declare it first, as in `space x in [0, 1]`"},
     };
@@ -69,7 +70,7 @@ static const char *help_for_habit(const char *name) {
 static const char *help_for_product(Checker *checker, const char *name) {
     for (const Symbol *symbol = checker->scope; symbol; symbol = symbol->outer) {
         const size_t length = strlen(symbol->name);
-        if (strncmp(name, symbol->name, length) != 0 || !checker_spend(checker, NULL, 1))
+        if (strncmp(name, symbol->name, length) != 0)
             continue;
         if (scope_find(checker, name + length) || scope_shorthand(checker, name + length).base)
             return TEXT("multiplication is always written: `%s*%s`", symbol->name, name + length);
@@ -92,8 +93,18 @@ static const Symbol *function_before_underscore(Checker *checker, const char *na
     return base && base->arity > 0 ? base : NULL;
 }
 
+/* The `dx2` of `d2u/dx2` is part of a mistake that has been reported. */
+static bool is_denominator_of_error(const Checker *checker, const Expr *expr) {
+    const Expr *last = checker->error_count ? checker->reported[checker->error_count - 1] : NULL;
+    return last && last->kind == EXPR_NAME && last->text[0] == 'd' && expr->text[0] == 'd' &&
+           last->file == expr->file && last->span.end + 1 == expr->span.start &&
+           expr->file->text[last->span.end] == '/';
+}
+
 Value name_report_unknown(Checker *checker, const Expr *expr) {
     const char *name = expr->text, *message = TEXT("unknown name `%s`", name);
+    if (is_denominator_of_error(checker, expr))
+        return POISON;
     if (is_declared_later(checker, expr))
         return checker_fail(checker, expr, "move its declaration above this statement",
                             "`%s` is used before it is declared", name);

@@ -75,7 +75,9 @@ static void advise_on_product(Reader *reader, const char *before, const char *fo
     if (strcmp(found, "on") == 0 || strcmp(found, "at") == 0 || strcmp(found, "for") == 0 || strcmp(found, "if") == 0)
         help = "a term's place follows `where`, as in `boundary u = 0 where x = 1`";
     else if (reader->bracket_count > 0 && reader->previous.span.end < reader->current.span.start)
-        help = pdec_arena_format(reader->arena, "%s; items are separated by `,`", help);
+        help = "write `,` between items, or `*` for a product";
+    else if (reader->previous.sort == SORT_CLOSING || reader->current.sort == SORT_OPENING)
+        help = "multiplication is always written, with `*`";
     reader_fail(reader, (PdecSpan){reader->previous.span.start, reader->current.span.end},
                 pdec_arena_format(reader->arena, "an operator is missing between `%s` and `%s`", before, found), NULL,
                 help);

@@ -17,12 +17,12 @@ Keyword keyword_find(const char *word) {
     return (Keyword)keyword;
 }
 
-const char *expr_source(PdecArena *arena, const Expr *expr) {
-    char *line = PDEC_MAKE(arena, char, expr->span.end - expr->span.start + 1);
+const char *text_on_one_line(PdecArena *arena, const char *text, PdecSpan span) {
+    char *line = PDEC_MAKE(arena, char, span.end - span.start + 1);
     size_t length = 0;
     bool in_string = false, in_comment = false;
-    for (size_t at = expr->span.start; at < expr->span.end; at++) {
-        const char byte = expr->file->text[at];
+    for (size_t at = span.start; at < span.end; at++) {
+        const char byte = text[at];
         in_comment = (in_comment || (byte == '#' && !in_string)) && byte != '\n' && byte != '\r';
         in_string ^= byte == '"' && !in_comment;
         if (!in_comment && (unsigned char)byte > ' ')

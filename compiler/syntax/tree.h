@@ -109,8 +109,12 @@ static inline bool expr_is_naming(const Expr *expr) {
     return expr->kind == EXPR_EQUAL && !expr->is_grouped && expr_operand(expr, 0)->kind == EXPR_NAME;
 }
 
-/* The expression as it was written, on one line and without comments. */
-const char *expr_source(PdecArena *arena, const Expr *expr);
+/* A part of a text as it was written, on one line and without comments. */
+const char *text_on_one_line(PdecArena *arena, const char *text, PdecSpan span);
+
+static inline const char *expr_source(PdecArena *arena, const Expr *expr) {
+    return text_on_one_line(arena, expr->file->text, expr->span);
+}
 
 /* One line a statement, with each expression in prefix form. */
 void tree_print(FILE *stream, const Tree *tree);
