@@ -97,7 +97,7 @@ static void write_image(FILE *script, FILE *data, const Figure *figure, const Fr
             "'/dev/fd/%d' binary skip=%ld array=(%zu, %zu) format='%%float64' origin=(%.17e, %.17e) dx=%.17e dy=%.17e "
             "with image notitle",
             SCRIPT_DATA_DESCRIPTOR, ftell(data), figure->across, figure->up, frame->x.low, frame->y.low,
-            pixel_size(frame->x, figure->across), pixel_size(frame->y, figure->up), ticks_up);
+            pixel_size(frame->x, figure->across), pixel_size(frame->y, figure->up));
     for (size_t i = 0; i < figure->across * figure->up; i++)
         write_number(data, figure->image[i], false);
 }
