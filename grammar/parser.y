@@ -30,7 +30,8 @@
 #define UNARY(kind, span, a) reader_branch(reader, kind, span, ONE(a))
 #define BINARY(kind, span, a, b) reader_branch(reader, kind, span, reader_append(reader, ONE(a), b))
 
-static Statement *bind(Reader *reader, Statement *statement, Binding binding) {
+static Statement *bind(Reader *reader, Statement *statement, Binding binding, PdecSpan span) {
+    binding.span = span;
     PDEC_PUSH(reader->arena, statement->bindings, statement->binding_count, binding);
     return statement;
 }
@@ -87,16 +88,16 @@ statement
     | PLAIN exprs { $$ = begin(reader, $1); $$->body = $2; }
     ;
 
-constants: CONST constant { $$ = bind(reader, begin(reader, $1), $2); }
-    | constants ',' constant { $$ = bind(reader, $1, $3); };
-coordinates: COORDINATE coordinate { $$ = bind(reader, begin(reader, $1), $2); }
-    | coordinates ',' coordinate { $$ = bind(reader, $1, $3); };
-networks: NETWORK network { $$ = bind(reader, begin(reader, $1), $2); }
-    | networks ',' network { $$ = bind(reader, $1, $3); };
-unknowns: UNKNOWN unknown { $$ = bind(reader, begin(reader, $1), $2); }
-    | unknowns ',' unknown { $$ = bind(reader, $1, $3); };
-definitions: LET definition { $$ = bind(reader, begin(reader, $1), $2); }
-    | definitions ',' definition { $$ = bind(reader, $1, $3); };
+constants: CONST constant { $$ = bind(reader, begin(reader, $1), $2, @2); }
+    | constants ',' constant { $$ = bind(reader, $1, $3, @3); };
+coordinates: COORDINATE coordinate { $$ = bind(reader, begin(reader, $1), $2, @2); }
+    | coordinates ',' coordinate { $$ = bind(reader, $1, $3, @3); };
+networks: NETWORK network { $$ = bind(reader, begin(reader, $1), $2, @2); }
+    | networks ',' network { $$ = bind(reader, $1, $3, @3); };
+unknowns: UNKNOWN unknown { $$ = bind(reader, begin(reader, $1), $2, @2); }
+    | unknowns ',' unknown { $$ = bind(reader, $1, $3, @3); };
+definitions: LET definition { $$ = bind(reader, begin(reader, $1), $2, @2); }
+    | definitions ',' definition { $$ = bind(reader, $1, $3, @3); };
 
 constant: NAME '=' expr { $$ = (Binding){.names = ONE($1), .value = $3}; };
 
@@ -131,7 +132,7 @@ names: NAME { $$ = ONE($1); } | names ',' NAME { $$ = reader_append(reader, $1, 
 clauses
     : TERM exprs { $$ = begin(reader, $1); $$->body = $2; }
     | TERM NAME ':' exprs { $$ = begin(reader, $1); $$->label = $2; $$->body = $4; }
-    | FIELD field FROM STRING { $$ = bind(reader, begin(reader, $1), $2); $$->from = $4; }
+    | FIELD field FROM STRING { $$ = bind(reader, begin(reader, $1), $2, @2); $$->from = $4; }
     | clauses WHERE expr { $$ = $1; reader_set_clause(reader, &$$->where, $3, @2); }
     | clauses OTHERWISE { $$ = $1; reader_set_clause(reader, &$$->otherwise, $2, @2); }
     | clauses FROM STRING { $$ = $1; reader_set_clause(reader, &$$->from, $3, @2); }

@@ -107,10 +107,15 @@ static double constant_value(const void *context, const NodeInfo *leaf, const do
     return leaf->op == OP_CONSTANT ? ((const double *)context)[leaf->index] : NAN;
 }
 
-double describe_value(const Problem *problem, Node node) {
+double *describe_constants(const Problem *problem) {
     double *values = PDEC_NEW(double, problem->program.constant_total);
     for (size_t i = 0; i < problem->program.constant_total; i++)
         values[i] = node_evaluate(problem->graph, problem->scalars[i], constant_value, values);
+    return values;
+}
+
+double describe_value(const Problem *problem, Node node) {
+    double *values = describe_constants(problem);
     const double value = node_evaluate(problem->graph, node, constant_value, values);
     free(values);
     return value;

@@ -70,6 +70,7 @@ typedef struct {
     Exprs parameters;
     const Expr *value, *range;
     bool is_periodic;
+    PdecSpan span;
 } Binding;
 
 typedef struct {
