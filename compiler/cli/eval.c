@@ -1,17 +1,13 @@
+#include "cli/eval.h"
+
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "output/csv.h"
 #include "points/table.h"
 #include "results/selection.h"
-#include "results/solution.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-typedef struct {
-    PdecWords at;
-    const char *grid, *points;
-} EvalOptions;
 
 static void warn_of_strays(const PdecInstance *instance, const double *coordinates, size_t count,
                            PdecDiagnostics *diagnostics) {
@@ -68,7 +64,9 @@ static PdecExit write_points(const PdecOutputs *outputs, const PdecGrid *grid, c
     return PDEC_EXIT_SUCCESS;
 }
 
-static PdecExit evaluate(const Solution *solution, const EvalOptions *options, PdecDiagnostics *diagnostics) {
+PdecExit eval_solution(const Solution *solution, const EvalOptions *options, PdecDiagnostics *diagnostics) {
+    if (options->grid && options->points)
+        return pdec_usage_error("give one of them", "--grid and --points both say where to evaluate");
     PdecGrid grid;
     PdecExit status = selection_fix(solution->instance, options->at, &grid);
     if (status != PDEC_PROCEED)
@@ -82,15 +80,20 @@ static PdecExit evaluate(const Solution *solution, const EvalOptions *options, P
     return PDEC_EXIT_SUCCESS;
 }
 
-PdecExit command_eval(int argc, char **argv, PdecArena *arena) {
+void eval_flags(EvalOptions *options, PdecFlagGroup groups[static EVAL_FLAG_GROUPS]) {
     static const PdecFlag points = {.name = "points",
                                     .kind = PDEC_FLAG_TEXT,
                                     .value = "FILE.csv",
                                     .help = "instead of a grid, the rows of a table with a column for each coordinate"};
+    groups[0] = selection_at_flag(&options->at);
+    groups[1] = selection_grid_flag(&options->grid);
+    groups[2] = (PdecFlagGroup){.flags = &points, .count = 1, .fields = &options->points};
+}
+
+PdecExit command_eval(int argc, char **argv, PdecArena *arena) {
     EvalOptions options = {0};
-    const PdecFlagGroup groups[] = {selection_at_flag(&options.at),
-                                    selection_grid_flag(&options.grid),
-                                    {.flags = &points, .count = 1, .fields = &options.points}};
+    PdecFlagGroup groups[EVAL_FLAG_GROUPS];
+    eval_flags(&options, groups);
     const PdecCommandLine line = {"pdec eval",
                                   "RUN [EXPR ...]",
                                   "Prints expressions of a run's solution, by default its outputs, as CSV.",
@@ -102,14 +105,12 @@ PdecExit command_eval(int argc, char **argv, PdecArena *arena) {
     PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
     if (status != PDEC_PROCEED)
         return status;
-    if (options.grid && options.points)
-        return pdec_usage_error("give one of them", "--grid and --points both say where to evaluate");
     PdecDiagnostics diagnostics = {.stream = stderr};
     Solution *solution =
         solution_open(operands.items[0], (PdecWords){operands.items + 1, operands.count - 1}, false, &diagnostics);
     if (!solution)
         return PDEC_EXIT_ERROR;
-    status = evaluate(solution, &options, &diagnostics);
+    status = eval_solution(solution, &options, &diagnostics);
     solution_close(solution);
     return status;
 }

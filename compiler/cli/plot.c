@@ -1,10 +1,11 @@
+#include "cli/plot.h"
+
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "results/gnuplot.h"
 #include "results/report.h"
 #include "results/selection.h"
 #include "results/slice.h"
-#include "results/solution.h"
 #include "results/terminal.h"
 
 #include <string.h>
@@ -14,13 +15,10 @@ enum {
     MOST_FIGURES = 36
 };
 
-typedef struct {
-    PdecWords at;
-    const char *out;
-} PlotOptions;
-
-static PdecExit plot(const Solution *solution, const PlotOptions *options, PdecArena *arena,
-                     PdecDiagnostics *diagnostics) {
+PdecExit plot_solution(const Solution *solution, const PlotOptions *options, PdecArena *arena,
+                       PdecDiagnostics *diagnostics) {
+    if (options->out && !gnuplot_takes(options->out))
+        return pdec_usage_error("end its name in .png or .svg", "cannot tell the format of %s", options->out);
     PdecGrid at;
     const PdecExit status = selection_fix(solution->instance, options->at, &at);
     if (status != PDEC_PROCEED)
@@ -49,15 +47,20 @@ static PdecExit report(const Solution *solution, PdecDiagnostics *diagnostics) {
     return is_written ? PDEC_EXIT_SUCCESS : PDEC_EXIT_ERROR;
 }
 
-PdecExit command_plot(int argc, char **argv, PdecArena *arena) {
+void plot_flags(PlotOptions *options, PdecFlagGroup groups[static PLOT_FLAG_GROUPS]) {
     static const PdecFlag out = {.name = "out",
                                  .letter = 'o',
                                  .kind = PDEC_FLAG_TEXT,
                                  .value = "FILE",
                                  .help = "a .png or .svg file; without it the picture is drawn in the terminal"};
+    groups[0] = selection_at_flag(&options->at);
+    groups[1] = (PdecFlagGroup){.flags = &out, .count = 1, .fields = &options->out};
+}
+
+PdecExit command_plot(int argc, char **argv, PdecArena *arena) {
     PlotOptions options = {0};
-    const PdecFlagGroup groups[] = {selection_at_flag(&options.at),
-                                    {.flags = &out, .count = 1, .fields = &options.out}};
+    PdecFlagGroup groups[PLOT_FLAG_GROUPS];
+    plot_flags(&options, groups);
     const PdecCommandLine line = {.command = "pdec plot",
                                   .operands = "RUN [EXPR ...]",
                                   .about =
@@ -71,15 +74,13 @@ PdecExit command_plot(int argc, char **argv, PdecArena *arena) {
     PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
     if (status != PDEC_PROCEED)
         return status;
-    if (options.out && !gnuplot_takes(options.out))
-        return pdec_usage_error("end its name in .png or .svg", "cannot tell the format of %s", options.out);
     const bool wants_report = operands.count == 1 && !options.out && options.at.count == 0;
     PdecDiagnostics diagnostics = {.stream = stderr};
     Solution *solution = solution_open(operands.items[0], (PdecWords){operands.items + 1, operands.count - 1},
                                        wants_report, &diagnostics);
     if (!solution)
         return PDEC_EXIT_ERROR;
-    status = wants_report ? report(solution, &diagnostics) : plot(solution, &options, arena, &diagnostics);
+    status = wants_report ? report(solution, &diagnostics) : plot_solution(solution, &options, arena, &diagnostics);
     solution_close(solution);
     return status;
 }
