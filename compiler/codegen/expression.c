@@ -9,7 +9,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_MULTIPLIED_POWER = 64
+    MOST_MULTIPLIED_POWER = 64,
+    BLOCK_NODES = 128 /* LLVM schedules a block in quadratic time */
 };
 
 typedef struct {
@@ -19,7 +20,10 @@ typedef struct {
     Access *loads; /* by node */
     size_t load_count;
     Walk walk;
-    Value *values; /* beside the walk: a vector of numbers, or a mask for a condition */
+    Value *values;   /* beside the walk: a vector of numbers, or a mask for a condition */
+    size_t *depths;  /* likewise: the longest chain of operations below */
+    size_t *pending; /* a stack of positions in the walk */
+    size_t computed;
 } Emission;
 
 static int compare_accesses(const void *a, const void *b) {
@@ -54,12 +58,10 @@ static Value load(const Emission *emission, const Access *access) {
     return LLVMBuildFPCast(keeper.builder, value, emission->emitter->vector, "");
 }
 
-/* Loads wait for their first use, so that they do not crowd the registers. */
+/* Each use loads anew, which keeps long routines within the registers; in short ones LLVM merges the loads. */
 static Value value_of(const Emission *emission, Node node) {
-    Value *value = &emission->values[walk_find(&emission->walk, node)];
-    if (!*value)
-        *value = load(emission, load_of(emission, node));
-    return *value;
+    Value value = emission->values[walk_find(&emission->walk, node)];
+    return value ? value : load(emission, load_of(emission, node));
 }
 
 static Value number_of(const Emission *emission, Node node) {
@@ -229,34 +231,91 @@ static Value compute(const Emission *emission, const NodeInfo *info) {
     return LLVMBuildSelect(builder, mask, taken, number_of(emission, x[2]), "");
 }
 
-static Access *sorted(const Access *accesses, size_t count) {
-    Access *copy = PDEC_NEW(Access, count);
-    for (size_t i = 0; i < count; i++)
-        copy[i] = accesses[i];
-    qsort(copy, count, sizeof(Access), compare_accesses);
-    return copy;
+/* ---- Order ---- */
+
+static void measure_depths(const Emission *emission) {
+    for (size_t at = 0; at < emission->walk.count; at++) {
+        const NodeInfo *info = node_info(emission->graph, emission->walk.nodes[at]);
+        const size_t arity = is_loaded(emission, emission->walk.nodes[at]) ? 0 : info->arity;
+        for (size_t i = 0; i < arity; i++)
+            emission->depths[at] =
+                pdec_max(emission->depths[at], emission->depths[walk_find(&emission->walk, info->operands[i])] + 1);
+    }
+}
+
+static bool is_ready(const Emission *emission, size_t at) {
+    return emission->values[at] || is_loaded(emission, emission->walk.nodes[at]);
+}
+
+/* The deepest operand that is still to be computed, or PDEC_NONE. Taking it first keeps few values waiting. */
+static size_t next_operand(const Emission *emission, const NodeInfo *info) {
+    size_t next = PDEC_NONE;
+    for (size_t i = 0; i < info->arity; i++) {
+        const size_t at = walk_find(&emission->walk, info->operands[i]);
+        if (!is_ready(emission, at) && (next == PDEC_NONE || emission->depths[at] > emission->depths[next]))
+            next = at;
+    }
+    return next;
+}
+
+static void count_node(Emission *emission) {
+    if (++emission->computed % BLOCK_NODES == 0)
+        emit_end_if(emission->emitter, emit_block(emission->emitter));
+}
+
+static Value demand(Emission *emission, Node root) {
+    emission->pending[0] = walk_find(&emission->walk, root);
+    for (size_t count = !is_ready(emission, emission->pending[0]); count > 0;) {
+        const size_t at = emission->pending[count - 1];
+        const NodeInfo *info = node_info(emission->graph, emission->walk.nodes[at]);
+        const size_t operand = next_operand(emission, info);
+        if (operand != PDEC_NONE) {
+            emission->pending[count++] = operand;
+            continue;
+        }
+        emission->values[at] = compute(emission, info);
+        count_node(emission);
+        count--;
+    }
+    return number_of(emission, root);
+}
+
+static void store(Emission *emission, const Access *access, Value value) {
+    const Emitter keeper = keeper_of(emission, access);
+    value = LLVMBuildFPCast(keeper.builder, value, keeper.vector, "");
+    emit_store(&keeper, address_of(emission, access), value);
+    count_node(emission);
+}
+
+/* A rule's adjoint works in place, so a rule stores only once all is computed. No map loads what it stores. */
+static void emit_stores(Emission *emission, const Routine *routine) {
+    Value *results = PDEC_NEW(Value, routine->store_count);
+    const size_t together = emission->memory->context ? 1 : routine->store_count;
+    for (size_t first = 0; first < routine->store_count; first += together) {
+        for (size_t i = first; i < first + together; i++)
+            results[i] = demand(emission, routine->stores[i].node);
+        for (size_t i = first; i < first + together; i++)
+            store(emission, &routine->stores[i], results[i]);
+    }
+    free(results);
 }
 
 size_t emit_routine(const Emitter *emitter, const Graph *graph, const Routine *routine, const Memory *memory) {
-    Emission emission = {emitter, graph, memory, sorted(routine->loads, routine->load_count), routine->load_count,
-                         {0},     NULL};
+    Emission emission = {emitter, graph, memory, PDEC_NEW(Access, routine->load_count),
+                         .load_count = routine->load_count};
+    for (size_t i = 0; i < routine->load_count; i++)
+        emission.loads[i] = routine->loads[i];
+    qsort(emission.loads, emission.load_count, sizeof(Access), compare_accesses);
     emission.walk = routine_walk(graph, routine, is_loaded, &emission);
-    const size_t count = emission.walk.count;
-    emission.values = PDEC_NEW(Value, count);
-    for (size_t at = 0; at < count; at++)
-        if (!is_loaded(&emission, emission.walk.nodes[at]))
-            emission.values[at] = compute(&emission, node_info(graph, emission.walk.nodes[at]));
-    /* A rule's adjoint works in place, so nothing may be loaded after the first store. */
-    for (size_t i = 0; i < routine->store_count; i++)
-        value_of(&emission, routine->stores[i].node);
-    for (size_t i = 0; i < routine->store_count; i++) {
-        const Access *store = &routine->stores[i];
-        const Emitter keeper = keeper_of(&emission, store);
-        Value value = LLVMBuildFPCast(emitter->builder, number_of(&emission, store->node), keeper.vector, "");
-        emit_store(&keeper, address_of(&emission, store), value);
-    }
+    emission.values = PDEC_NEW(Value, emission.walk.count);
+    emission.depths = PDEC_NEW(size_t, emission.walk.count);
+    emission.pending = PDEC_NEW(size_t, emission.walk.count);
+    measure_depths(&emission);
+    emit_stores(&emission, routine);
     free(emission.loads);
     free(emission.values);
+    free(emission.depths);
+    free(emission.pending);
     walk_destroy(&emission.walk);
-    return count;
+    return emission.computed;
 }

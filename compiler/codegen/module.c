@@ -9,7 +9,7 @@
 enum {
     /* LLVM's optimising back end takes more than linear time in the length of a block. Longer routines come from large
      * sums and integrals, and take the quick one. */
-    MOST_OPTIMISED_NODES = 1500
+    MOST_OPTIMISED_NODES = 800
 };
 
 static void finish(const Emitter *emitter, Value function, bool is_worth_optimising) {
@@ -54,7 +54,7 @@ static Value emit_rule_half(const Emitter *emitter, const Graph *graph, const Ru
         memory.strides[space] = emit_size(emitter, emitter->vector_bytes);
     const size_t nodes = emit_routine(emitter, graph, routine, &memory);
     emit_end_loop(emitter, cell);
-    finish(emitter, function, nodes <= (size_t)4 * MOST_OPTIMISED_NODES);
+    finish(emitter, function, nodes <= (size_t)8 * MOST_OPTIMISED_NODES);
     return function;
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     size_t index;
 } Access;
 
-/* Computes the stored nodes from the loaded ones. All loads see memory as it was on entry. */
+/* Computes the stored nodes from the loaded ones. Only the adjoint of a rule stores where it loads. */
 typedef struct {
     const char *name;
     Access *loads, *stores;
