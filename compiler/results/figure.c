@@ -73,6 +73,10 @@ double figure_aspect(const Figure *figure) {
     return figure->keeps_shape && aspect > 1.0 / 8 && aspect < 3 ? aspect : (double)INFINITY;
 }
 
+bool figure_is_long(const Figure *figure) {
+    return figure_aspect(figure) < 0.4;
+}
+
 Colour figure_colour(const Figure *figure, double position) {
     enum {
         STOPS = 9

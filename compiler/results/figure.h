@@ -71,6 +71,9 @@ Frame figure_frame(const Figure *figure);
 /* Height over width where the figure is drawn to scale; infinite where it fills its panel. */
 double figure_aspect(const Figure *figure);
 
+/* Whether it is so long that it needs a panel half again as wide, and lower. */
+bool figure_is_long(const Figure *figure);
+
 typedef struct {
     unsigned char red, green, blue;
 } Colour;

@@ -4,7 +4,6 @@
 #include "results/save.h"
 
 #include <errno.h>
-#include <math.h>
 #include <spawn.h>
 #include <string.h>
 #include <strings.h>
@@ -84,19 +83,10 @@ static void write_drawing(FILE *stream, const void *context) {
     fwrite(drawing->bytes, 1, drawing->size, stream);
 }
 
-/* Long domains are stacked in wide panels, and all else is set side by side. */
-static Canvas canvas_for(const Album *album, CanvasKind kind) {
-    const size_t unit = (kind == CANVAS_SVG ? 140U : 180U) + (album->count == 1 ? 40U : 0U);
-    double tallest = 0;
-    for (size_t f = 0; f < album->count; f++)
-        tallest = fmax(tallest, figure_aspect(&album->figures[f]));
-    if (tallest < 0.4)
-        return (Canvas){kind, 6 * unit, (size_t)((5 * tallest + 0.7) * (double)unit), 1};
-    return (Canvas){kind, 4 * unit, 3 * unit, album->count == 4 ? 2 : 3};
-}
-
 bool gnuplot_save(const Album *album, const char *path, PdecDiagnostics *diagnostics) {
-    const Canvas canvas = canvas_for(album, ends_in(path, ".svg") ? CANVAS_SVG : CANVAS_PNG);
+    const bool is_svg = ends_in(path, ".svg");
+    const size_t unit = (is_svg ? 140U : 180U) + (album->count == 1 ? 40U : 0U);
+    const Canvas canvas = {is_svg ? CANVAS_SVG : CANVAS_PNG, 4 * unit, 3 * unit, album->count == 4 ? 2 : 3};
     const Drawing drawing = gnuplot_draw(album->figures, album->count, canvas, album->arena);
     if (drawing.failure)
         pdec_report(diagnostics, (PdecMessage){.help = GNUPLOT_HELP}, "%s", drawing.failure);

@@ -20,8 +20,9 @@ static const char HEAD[] =
     "th { color: #57606a; font-weight: 600 }\n.fails { color: #cf222e }\n"
     "pre { background: #f6f8fa; padding: 1em; overflow: auto; max-height: 40em; font-size: 13px }\n"
     ".sections { display: flex; flex-wrap: wrap; column-gap: 15px }\nsection { max-width: 100% }\n"
-    ".figures { display: flex; flex-wrap: wrap; gap: 15px }\n"
-    "img { width: 430px; max-width: 100% }\nfooter { color: #57606a; margin-top: 2em }\n</style>\n";
+    ".figures { display: flex; flex-wrap: wrap; gap: 15px; align-items: flex-start }\n"
+    "img { width: 430px; max-width: 100% }\n.long { width: 652px }\n"
+    "footer { color: #57606a; margin-top: 2em }\n</style>\n";
 
 static void write_text(FILE *stream, const char *text) {
     for (; text && *text; text++)
@@ -166,7 +167,7 @@ static const char *write_picture(FILE *stream, const Figure *figure, const char 
     const char *start = strchr(picture, '<'), *close = strstr(picture, CLOSE);
     if (!start || !close)
         return picture;
-    fputs("<img alt=\"", stream);
+    fputs(figure_is_long(figure) ? "<img class=\"long\" alt=\"" : "<img alt=\"", stream);
     write_text(stream, figure->title);
     fputs("\" src=\"data:image/svg+xml;base64,", stream);
     write_base64(stream, (const unsigned char *)start, (size_t)(close - start) + strlen(CLOSE));

@@ -38,11 +38,12 @@ static void write_text(FILE *script, const char *text) {
     fputc('"', script);
 }
 
-/* A round step that gives about `count` ticks. */
+/* A round step that gives about `count` ticks, and at least two. */
 static double tick_step(Range range, double count) {
     const double rough = (range.high - range.low) / count, decade = pow(10, floor(log10(rough)));
     const double ratio = rough / decade;
-    return decade * (ratio < 1.5 ? 1 : ratio < 3.5 ? 2 : ratio < 7.5 ? 5 : 10);
+    const double step = decade * (ratio < 1.5 ? 1 : ratio < 3.5 ? 2 : ratio < 7.5 ? 5 : 10);
+    return 2 * step <= range.high - range.low ? step : tick_step(range, count + 1);
 }
 
 static void write_axis(FILE *script, const char *name, const Axis *axis, Range range, double ticks) {
@@ -130,10 +131,10 @@ static void write_series(FILE *script, FILE *data, const Figure *figure, size_t 
 
 static void write_figure(FILE *script, FILE *data, const Figure *figure, CanvasKind kind) {
     const Frame frame = figure_frame(figure);
-    const double aspect = figure_aspect(figure), ticks_up = aspect < 0.4 ? 2.5 : TICKS;
+    const double ticks_up = figure_is_long(figure) ? TICKS / 2.0 : TICKS;
     fputs("set title ", script);
     write_text(script, figure->title);
-    fprintf(script, "\nset size %s\n", isfinite(aspect) ? "ratio -1" : "noratio");
+    fprintf(script, "\nset size %s\n", isfinite(figure_aspect(figure)) ? "ratio -1" : "noratio");
     write_axis(script, "x", &figure->x, with_pixels(frame.x, figure->across), TICKS);
     write_axis(script, "y", &figure->y, with_pixels(frame.y, figure->up), ticks_up);
     if (frame.has_colours)
@@ -153,24 +154,44 @@ static void write_figure(FILE *script, FILE *data, const Figure *figure, CanvasK
     fputc('\n', script);
 }
 
-void script_write(FILE *script, FILE *data, const Figure *figures, size_t count, Canvas canvas) {
+/* Long figures are stacked. */
+static Canvas fitted(Canvas canvas, const Figure *figures, size_t count) {
+    double tallest = 0, margins = 0.25;
+    for (size_t f = 0; f < count; f++) {
+        if (!figure_is_long(&figures[f]))
+            return canvas;
+        tallest = fmax(tallest, figure_aspect(&figures[f]));
+        margins = figures[f].series_count > 1 ? 0.35 : margins; /* with a legend */
+    }
+    const double height = 1.25 * tallest * (double)canvas.width + margins * (double)canvas.height;
+    return (Canvas){canvas.kind, canvas.width * 3 / 2, (size_t)height, 1};
+}
+
+static void write_picture(FILE *script, FILE *data, const Figure *figures, size_t count, Canvas canvas) {
     static const char *const terminals[] = {
         [CANVAS_PNG] = "pngcairo font 'sans,12' linewidth 1.3",
         [CANVAS_SVG] = "svg dynamic font 'sans-serif,13' background 'white'",
         [CANVAS_TEXT] = "dumb nofeed",
     };
-    const size_t columns = canvas.columns ? pdec_min(canvas.columns, count) : 1;
-    const size_t rows = canvas.columns ? pdec_ceil_divide(count, columns) : 1;
-    fprintf(script, "set encoding utf8\nset terminal %s noenhanced size %zu, %zu\n", terminals[canvas.kind],
-            columns * canvas.width, rows * canvas.height);
-    fputs("set tics nomirror out scale 0.5\nset key below horizontal Left reverse samplen 1.5\n", script);
+    const size_t columns = pdec_min(pdec_max(canvas.columns, 1), count), rows = pdec_ceil_divide(count, columns);
+    fprintf(script, "set terminal %s noenhanced size %zu, %zu\n", terminals[canvas.kind], columns * canvas.width,
+            rows * canvas.height);
+    if (count > 1)
+        fprintf(script, "set multiplot layout %zu, %zu\n", rows, columns);
+    for (size_t f = 0; f < count; f++)
+        write_figure(script, data, &figures[f], canvas.kind);
+    fputs(count > 1 ? "unset multiplot\n" : "", script);
+}
+
+void script_write(FILE *script, FILE *data, const Figure *figures, size_t count, Canvas canvas) {
+    fputs("set encoding utf8\nset tics nomirror out scale 0.5\n"
+          "set key below horizontal Left reverse samplen 1.5 width 1\n",
+          script);
     if (canvas.kind != CANVAS_TEXT)
         fputs("set border front linecolor rgb '#444444'\nset title offset 0, -0.6\n"
               "set xtics offset 0, 0.5\nset ytics offset 0.6, 0\nset xlabel offset 0, 1\nset ylabel offset 1, 0\n",
               script);
-    if (columns * rows > 1)
-        fprintf(script, "set multiplot layout %zu, %zu\n", rows, columns);
-    for (size_t f = 0; f < count; f++)
-        write_figure(script, data, &figures[f], canvas.kind);
-    fputs(columns * rows > 1 ? "unset multiplot\n" : "", script);
+    const size_t together = canvas.columns ? count : 1;
+    for (size_t f = 0; f < count; f += together)
+        write_picture(script, data, figures + f, together, fitted(canvas, figures + f, together));
 }

@@ -22,7 +22,7 @@ typedef struct {
     size_t columns;       /* of figures in one picture; 0 draws a picture of each, one after the other */
 } Canvas;
 
-/* The numbers go to `data`, in binary. */
+/* There must be a figure. The numbers go to `data`, in binary. */
 void script_write(FILE *script, FILE *data, const Figure *figures, size_t count, Canvas canvas);
 
 #endif
