@@ -2,6 +2,8 @@
  * place of its own. */
 #include "model/checker.h"
 
+#include "base/gauss.h"
+
 #include <math.h>
 
 enum {
@@ -63,27 +65,6 @@ Value series_sum(Checker *checker, const Expr *call) {
     return sum;
 }
 
-typedef struct {
-    double position, weight;
-} GaussNode;
-
-/* On [0, 1], by Newton's method on the Legendre polynomial. */
-static GaussNode gauss_node(size_t index, size_t count) {
-    const double n = (double)count;
-    double x = -cos(M_PI * ((double)index + 0.75) / (n + 0.5)), slope = 1;
-    for (int iteration = 0; iteration < 6; iteration++) {
-        double value = x, before = 1;
-        for (size_t degree = 2; degree <= count; degree++) {
-            const double k = (double)degree, next = ((2 * k - 1) * x * value - (k - 1) * before) / k;
-            before = value;
-            value = next;
-        }
-        slope = n * (x * value - before) / (x * x - 1);
-        x -= value / slope;
-    }
-    return (GaussNode){(1 + x) / 2, 1 / ((1 - x * x) * slope * slope)};
-}
-
 static Value quadrature(Checker *checker, const Expr *call, Value integrand, Node variable, const Node ends[2],
                         size_t count) {
     Graph *graph = checker->graph;
@@ -92,7 +73,7 @@ static Value quadrature(Checker *checker, const Expr *call, Value integrand, Nod
     count = is_sketch ? 1 : count << (checker->quadrature == QUADRATURE_DOUBLED);
     Value mean = empty_sum(checker);
     for (size_t i = 0; i < count && mean.kind && checker_spend(checker, call, count / 4); i++) {
-        const GaussNode node = gauss_node(i, count);
+        const PdecGaussNode node = pdec_gauss_node(i, count);
         const Node position = is_sketch ? checker_variable(checker) : node_number(graph, node.position);
         const Node at = node_add(graph, ends[0], node_multiply(graph, position, length));
         mean = accumulate(checker, call, mean, node_number(graph, node.weight),

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_UNFOLDED = 4096, /* comparisons taken apart in one condition; past it, kinks stay inside their levels */
+    MAX_UNFOLDED = 2048, /* comparisons taken apart in one condition; past it, kinks stay inside their levels */
     MAX_DEPTH = 512
 };
 
@@ -146,6 +146,7 @@ static bool is_extremum(const Graph *graph, Node node) {
 }
 
 static size_t compare(Lowering *lowering, PdecConditionKind kind, Node a, Node b, size_t depth);
+static size_t lower_logic(Lowering *lowering, Node condition);
 
 /* Compares the larger of p and q with b, or the smaller. */
 static size_t compare_extremum(Lowering *lowering, PdecConditionKind kind, bool is_max, const Node *pair, Node b,
@@ -161,6 +162,37 @@ static size_t compare_extremum(Lowering *lowering, PdecConditionKind kind, bool 
     return join(problem, kind != PDEC_ON && (kind < PDEC_ON) == is_max ? PDEC_AND : PDEC_OR, sides[0], sides[1]);
 }
 
+/* An `if` on the point within a or b, whose condition holds no other; else NODE_ZERO. */
+static Node find_branch(const Graph *graph, Node a, Node b) {
+    Walk walk = walk_create(graph, (const Node[]){a, b}, 2, NULL, NULL);
+    Node branch = NODE_ZERO;
+    for (size_t i = walk.count; i-- > 0;) {
+        const NodeInfo *info = node_info(graph, walk.nodes[i]);
+        if (info->op == OP_IF && node_reads(graph, info->operands[0], READS_COORDINATE))
+            branch = walk.nodes[i];
+    }
+    walk_destroy(&walk);
+    return branch;
+}
+
+/* Where an `if` jumps, the wall between its branches is no zero of either, but one of its condition. */
+static size_t compare_branches(Lowering *lowering, PdecConditionKind kind, Node a, Node b, size_t depth) {
+    Problem *problem = lowering->problem;
+    Graph *graph = lowering->graph;
+    const Node branch = find_branch(graph, a, b);
+    if (branch == NODE_ZERO)
+        return compare_smooth(problem, kind, a, b);
+    lowering->unfolded++;
+    const Node *operands = node_info(graph, branch)->operands;
+    const size_t taken = lower_logic(lowering, operands[0]);
+    size_t sides[2] = {taken, join(problem, PDEC_NOT, taken, PDEC_NONE)};
+    for (size_t i = 0; i < 2; i++)
+        sides[i] = join(problem, PDEC_AND, sides[i],
+                        compare(lowering, kind, node_substitute(graph, a, &branch, &operands[1 + i], 1),
+                                node_substitute(graph, b, &branch, &operands[1 + i], 1), depth));
+    return join(problem, PDEC_OR, sides[0], sides[1]);
+}
+
 /* Turns `min`, `max` and `abs` into logic, so that each side of a square and each of several holes is a smooth level
  * of its own, with its own share of the points. */
 static size_t compare(Lowering *lowering, PdecConditionKind kind, Node a, Node b, size_t depth) {
@@ -169,7 +201,7 @@ static size_t compare(Lowering *lowering, PdecConditionKind kind, Node a, Node b
         return compare_smooth(lowering->problem, kind, a, b);
     if (!is_extremum(graph, a))
         return is_extremum(graph, b) ? compare(lowering, mirror(kind), b, a, depth)
-                                     : compare_smooth(lowering->problem, kind, a, b);
+                                     : compare_branches(lowering, kind, a, b, depth);
     lowering->unfolded++;
     const NodeInfo *info = node_info(graph, a);
     const Node p = info->operands[0];
@@ -212,16 +244,17 @@ static size_t lower(Lowering *lowering, const Walk *walk, const size_t *lowered,
     }
 }
 
-size_t place_add_condition(Problem *problem, Node condition) {
-    if (condition == NODE_ONE)
-        return PDEC_NONE;
-    Lowering lowering = {problem, problem->graph, 0};
-    Walk walk = walk_create(problem->graph, &condition, 1, is_not_logic, problem->graph);
+static size_t lower_logic(Lowering *lowering, Node condition) {
+    Walk walk = walk_create(lowering->graph, &condition, 1, is_not_logic, lowering->graph);
     size_t *lowered = PDEC_NEW(size_t, walk.count);
     for (size_t i = 0; i < walk.count; i++)
-        lowered[i] = lower(&lowering, &walk, lowered, walk.nodes[i]);
+        lowered[i] = lower(lowering, &walk, lowered, walk.nodes[i]);
     const size_t root = lowered[walk.count - 1];
     free(lowered);
     walk_destroy(&walk);
     return root;
+}
+
+size_t place_add_condition(Problem *problem, Node condition) {
+    return condition == NODE_ONE ? PDEC_NONE : lower_logic(&(Lowering){problem, problem->graph, 0}, condition);
 }

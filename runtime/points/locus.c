@@ -170,7 +170,8 @@ static void add_candidate(Builder *builder, PdecPiece piece) {
     PDEC_PUSH(builder->arena, builder->candidates, builder->candidate_count, piece);
 }
 
-/* Planes go first, since they may leave a curved level nothing to fix. */
+/* Planes go first, since they may leave a curved level nothing to fix. On a boundary, a single surface adds nothing to
+ * those of the domain. */
 static void add_narrowed(Builder *builder, PdecPiece piece, const uint64_t *set) {
     const PdecProgram *program = builder->locus->region.instance->program;
     piece = copy_piece(builder, piece);
@@ -179,7 +180,7 @@ static void add_narrowed(Builder *builder, PdecPiece piece, const uint64_t *set)
             if ((set[i / 64] >> i % 64 & 1) && (program->levels[i].axis == PDEC_NONE) == pass &&
                 !fix_level(builder, &piece, i))
                 return;
-    if (!builder->locus->region.is_boundary || piece.dimension < builder->whole.dimension)
+    if (!builder->locus->region.is_boundary || piece.dimension + 1 < builder->whole.dimension)
         add_candidate(builder, piece);
 }
 

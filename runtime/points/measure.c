@@ -24,6 +24,7 @@ typedef struct {
     PdecPatch *kept;
     size_t kept_count;
     double proposed; /* the measure that the kept patches would have if they were full */
+    bool is_solid;   /* any of them */
 } Measurer;
 
 static void add_isolated(Measurer *measurer, const double *row) {
@@ -39,36 +40,44 @@ static void add_isolated(Measurer *measurer, const double *row) {
     measurer->piece->measure++;
 }
 
-/* The measure per volume of the base at a point of the patch. */
-static double density_at(const Measurer *measurer, const PdecPatch *patch, size_t node) {
-    return pdec_patch_lift(measurer->piece, patch, measurer->gauge, pdec_points_row(&measurer->nodes, node) + 1);
+/* A point or a line where surfaces merely cross is on them all within their slack, and can catch a node. */
+static bool is_solid(const Measurer *measurer, const PdecPatch *patch, size_t node_count) {
+    const double filled = patch->measure / (patch->density * pdec_patch_base_volume(measurer->piece, patch));
+    bool is_thick = 4 * measurer->nodes.count >= node_count;
+    for (size_t i = 0; i < measurer->piece->dimension; i++) {
+        const size_t axis = patch->axes[i];
+        is_thick &= filled * (patch->high[axis] - patch->low[axis]) > 8 * measurer->gauge->ranges[axis].slack;
+    }
+    return is_thick;
 }
 
 /* Returns whether anything of the piece's surface, its own or not, lies over the base. */
-static bool measure_patch(Measurer *measurer, PdecPatch patch, bool is_full) {
+static bool measure_patch(Measurer *measurer, PdecPatch patch) {
     PdecPiece *piece = measurer->piece;
     PdecPoints *nodes = &measurer->nodes;
     nodes->count = 0;
-    pdec_patch_nodes(piece, &patch, measurer->gauge, measurer->order, nodes);
-    const bool has_nodes = nodes->count;
+    const double covered = pdec_patch_nodes(piece, &patch, measurer->gauge, measurer->order, nodes);
+    const size_t node_count = nodes->count;
+    if (!node_count)
+        return false;
+    patch.density = pdec_points_total(nodes, 0) / covered;
     pdec_locus_filter(measurer->locus, piece, measurer->gauge, nodes, 0);
     if (!piece->dimension && nodes->count) {
         add_isolated(measurer, nodes->rows);
     } else if (nodes->count) {
-        const double volume = pdec_patch_base_volume(piece, &patch);
         patch.measure = pdec_points_total(nodes, 0);
-        patch.density = is_full ? patch.measure / volume : density_at(measurer, &patch, nodes->count / 2);
         piece->measure += patch.measure;
-        measurer->proposed += patch.density * volume;
+        measurer->proposed += patch.density * pdec_patch_base_volume(piece, &patch);
+        measurer->is_solid |= is_solid(measurer, &patch, node_count);
         PDEC_PUSH(measurer->locus->arena, measurer->kept, measurer->kept_count, patch);
     }
-    return has_nodes;
+    return true;
 }
 
-static void measure_roots(Measurer *measurer, PdecPatch patch, bool is_full) {
-    if (measure_patch(measurer, patch, is_full) && measurer->piece->curved_count == 1) {
+static void measure_roots(Measurer *measurer, PdecPatch patch) {
+    if (measure_patch(measurer, patch) && measurer->piece->curved_count == 1) {
         patch.root = 1;
-        measure_patch(measurer, patch, is_full);
+        measure_patch(measurer, patch);
     }
 }
 
@@ -87,7 +96,7 @@ static void measure_stretches(Measurer *measurer, const PdecPatch *patch) {
         part.low[axis] = start + width * (double)(i % parts);
         part.high[axis] = part.low[axis] + width;
         part.cut_count = 0;
-        measure_roots(measurer, part, true);
+        measure_roots(measurer, part);
     }
     free(breaks.ends);
 }
@@ -101,10 +110,12 @@ static void measure_patches(Measurer *measurer) {
         if (patch->cut_count && patch->passive_count + 1 == piece->dimension)
             measure_stretches(measurer, patch);
         else
-            measure_roots(measurer, *patch, false);
+            measure_roots(measurer, *patch);
     }
     piece->patches = measurer->kept;
     piece->patch_count = measurer->kept_count;
+    if (piece->dimension && !measurer->is_solid)
+        measurer->proposed = piece->measure = 0;
 }
 
 /* One low-discrepancy set over the hull is more even than one that is dealt out among patches. */

@@ -45,8 +45,8 @@ typedef struct {
     bool is_volume; /* only the measure is wanted, so an axis that cannot change it takes one node */
 } PdecOrder;
 
-/* Adds the patch's nodes, not yet filtered. */
-void pdec_patch_nodes(const PdecPiece *piece, const PdecPatch *patch, PdecGauge *gauge, PdecOrder order,
-                      PdecPoints *points);
+/* Adds the patch's nodes, not yet filtered. Returns the volume of the base that the piece's surface lies over. */
+double pdec_patch_nodes(const PdecPiece *piece, const PdecPatch *patch, PdecGauge *gauge, PdecOrder order,
+                        PdecPoints *points);
 
 #endif

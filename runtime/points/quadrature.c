@@ -2,6 +2,7 @@
  * stays smooth until a surface passes through an edge of what is left of the patch, so the axis is broken there. */
 #include "points/patch.h"
 
+#include "base/gauss.h"
 #include "base/memory.h"
 #include "points/externals.h"
 
@@ -12,12 +13,12 @@
 enum {
     DEFAULT_NODES = 32,
     MAX_ORDER = 512,
-    TENSOR_NODES = 1 << 16, /* what a default rule on a box may come to */
-    MAX_TENSOR_AXES = 7     /* beyond them, low-discrepancy points do better */
+    SAMPLED_NODES = 1 << 16, /* by default, where points are drawn instead */
+    MAX_TENSOR_AXES = 7      /* beyond them, low-discrepancy points do better */
 };
 
 struct PdecRules {
-    double *rules[MAX_ORDER + 1]; /* pairs of a node in [0, 1] and its weight */
+    PdecGaussNode *rules[MAX_ORDER + 1];
 };
 
 PdecRules *pdec_rules_create(void) {
@@ -30,26 +31,13 @@ void pdec_rules_destroy(PdecRules *rules) {
     free(rules);
 }
 
-static const double *find_rule(PdecRules *rules, size_t order) {
-    if (rules->rules[order])
-        return rules->rules[order];
-    double *rule = rules->rules[order] = PDEC_NEW(double, 2 * order);
-    for (size_t i = 0; i < order; i++) {
-        double x = -cos(M_PI * ((double)i + 0.75) / ((double)order + 0.5)), slope = 1;
-        for (size_t step = 0; step < 6; step++) {
-            double value = 1, lower = 0;
-            for (size_t k = 1; k <= order; k++) {
-                const double next = ((double)(2 * k - 1) * x * value - (double)(k - 1) * lower) / (double)k;
-                lower = value;
-                value = next;
-            }
-            slope = (double)order * (x * value - lower) / (x * x - 1);
-            x -= value / slope;
-        }
-        rule[2 * i] = (1 + x) / 2;
-        rule[2 * i + 1] = 1 / ((1 - x * x) * slope * slope);
+static const PdecGaussNode *find_rule(PdecRules *rules, size_t order) {
+    if (!rules->rules[order]) {
+        rules->rules[order] = PDEC_NEW(PdecGaussNode, order);
+        for (size_t i = 0; i < order; i++)
+            rules->rules[order][i] = pdec_gauss_node(i, order);
     }
-    return rule;
+    return rules->rules[order];
 }
 
 static void add_break(PdecBreaks *breaks, double at, double slack) {
@@ -113,6 +101,7 @@ typedef struct {
     PdecGauge *gauge;
     PdecOrder order;
     PdecPoints *points;
+    double covered;
     double point[PDEC_MAX_COORDINATES];
 } Nest;
 
@@ -128,32 +117,35 @@ static size_t choose_order(const Nest *nest, size_t depth, double width) {
 static void integrate(Nest *nest, size_t depth, double weight) {
     if (depth == nest->piece->dimension) {
         const double density = pdec_patch_lift(nest->piece, nest->patch, nest->gauge, nest->point);
-        if (density > 0)
+        if (density > 0) {
             pdec_points_add(nest->points, weight * density, nest->point);
+            nest->covered += weight;
+        }
         return;
     }
     const PdecBreaks breaks = pdec_patch_breaks(nest->piece, nest->patch, nest->gauge, depth, nest->point);
     for (size_t k = 0; k + 1 < breaks.count; k++) {
         const double width = breaks.ends[k + 1] - breaks.ends[k];
         const size_t order = choose_order(nest, depth, width);
-        const double *rule = find_rule(nest->order.rules, order);
+        const PdecGaussNode *rule = find_rule(nest->order.rules, order);
         for (size_t i = 0; i < order; i++) {
-            nest->point[nest->patch->axes[depth]] = breaks.ends[k] + width * rule[2 * i];
-            integrate(nest, depth + 1, weight * width * rule[2 * i + 1]);
+            nest->point[nest->patch->axes[depth]] = breaks.ends[k] + width * rule[i].position;
+            integrate(nest, depth + 1, weight * width * rule[i].weight);
         }
     }
     free(breaks.ends);
 }
 
-void pdec_patch_nodes(const PdecPiece *piece, const PdecPatch *patch, PdecGauge *gauge, PdecOrder order,
-                      PdecPoints *points) {
-    Nest nest = {piece, patch, gauge, order, points, {0}};
+double pdec_patch_nodes(const PdecPiece *piece, const PdecPatch *patch, PdecGauge *gauge, PdecOrder order,
+                        PdecPoints *points) {
+    Nest nest = {piece, patch, gauge, order, points, 0, {0}};
     memcpy(nest.point, patch->low, gauge->axis_count * sizeof(double));
     integrate(&nest, 0, 1);
+    return nest.covered;
 }
 
 static PdecPoints sample_instead(const PdecLocus *locus, size_t nodes) {
-    const size_t count = TENSOR_NODES / DEFAULT_NODES * (nodes ? nodes : DEFAULT_NODES);
+    const size_t count = SAMPLED_NODES / DEFAULT_NODES * (nodes ? nodes : DEFAULT_NODES);
     const PdecPoints points = pdec_locus_sample(locus, count, nodes, (PdecWindow){-INFINITY, INFINITY});
     pdec_points_weigh(&points, 0, locus->measure);
     return points;
