@@ -4,6 +4,7 @@
 #include "symbolic/derive.h"
 #include "symbolic/walk.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -101,13 +102,85 @@ static void find_plane(Problem *problem, const Node *results, PdecLevel *level) 
         problem_add_scalar(problem, node_subtract(graph, NODE_ZERO, node_divide(graph, offset, results[1 + axis])));
 }
 
+typedef Node Rewrite(Graph *graph, Node node);
+
+/* Applies the rule to each part that reads a coordinate, operands first. */
+static Node rewrite(Graph *graph, Node root, Rewrite *rule) {
+    Walk walk = walk_create(graph, &root, 1, NULL, NULL);
+    Node *images = PDEC_NEW(Node, walk.count);
+    for (size_t i = 0; i < walk.count; i++) {
+        const NodeInfo *info = node_info(graph, walk.nodes[i]);
+        images[i] = walk.nodes[i];
+        if (!info->arity || !(info->reads & READS_COORDINATE))
+            continue;
+        Node operands[PDEC_MAX_COORDINATES + 3] = {0};
+        for (size_t j = 0; j < info->arity; j++)
+            operands[j] = images[walk_find(&walk, info->operands[j])];
+        images[i] = rule(graph, node_rebuild(graph, walk.nodes[i], operands));
+    }
+    root = images[walk.count - 1];
+    free(images);
+    walk_destroy(&walk);
+    return root;
+}
+
+/* The usual distance from a box takes the root of 0 all over its inside, where the slope should be 0 and not NaN. */
+static Node guard_root(Graph *graph, Node node) {
+    const NodeInfo *info = node_info(graph, node);
+    if (info->op != OP_SQRT)
+        return node;
+    return node_if(graph, node_binary(graph, OP_EQUAL, info->operands[0], NODE_ZERO), NODE_ZERO, node);
+}
+
+static Node is_not_negative(Graph *graph, Node node) {
+    return node_binary(graph, OP_AT_MOST, NODE_ZERO, node);
+}
+
+/* Even and odd steps, each carried on for half a step on both sides. */
+static Node expose_steps(Graph *graph, Node a) {
+    Node steps[2];
+    for (size_t odd = 0; odd < 2; odd++) {
+        const Node pair = node_add(graph, node_scale(graph, 0.5, a), node_number(graph, odd ? -0.25 : 0.25));
+        steps[odd] =
+            node_add(graph, node_scale(graph, 2, node_unary(graph, OP_FLOOR, pair)), odd ? NODE_ONE : NODE_ZERO);
+    }
+    return node_if(graph, is_not_negative(graph, node_unary(graph, OP_SIN, node_scale(graph, M_PI, a))), steps[0],
+                   steps[1]);
+}
+
+/* Writes a function that jumps as an `if` whose branches are smooth across the jump. */
+static Node expose_jump(Graph *graph, Node node) {
+    const NodeInfo *info = node_info(graph, node);
+    const Node *operands = info->operands, quarter = node_number(graph, M_PI / 2);
+    switch (info->op) {
+    case OP_SIGN:
+        return node_if(graph, node_binary(graph, OP_LESS, NODE_ZERO, operands[0]), NODE_ONE,
+                       node_if(graph, is_not_negative(graph, operands[0]), NODE_ZERO, node_number(graph, -1)));
+    case OP_ATAN2:
+        return node_if(
+            graph, is_not_negative(graph, operands[0]),
+            node_subtract(graph, quarter, node_binary(graph, OP_ATAN2, operands[1], operands[0])),
+            node_subtract(graph, node_binary(graph, OP_ATAN2, operands[1], node_unary(graph, OP_NEGATE, operands[0])),
+                          quarter));
+    case OP_FLOOR:
+        return expose_steps(graph, operands[0]);
+    case OP_MOD:
+        return node_subtract(
+            graph, operands[0],
+            node_multiply(graph, operands[1], expose_steps(graph, node_divide(graph, operands[0], operands[1]))));
+    default:
+        return node;
+    }
+}
+
 static size_t add_level(Problem *problem, Node value) {
     PdecProgram *program = &problem->program;
     PdecLevel level = {.axis = PDEC_NONE, .position = PDEC_NONE, .polygon = PDEC_NONE};
     Node results[1 + PDEC_MAX_COORDINATES];
     results[0] = survey(problem, value, &level);
+    const Node guarded = rewrite(problem->graph, results[0], guard_root);
     for (size_t i = 0; i < program->coordinate_count; i++)
-        results[1 + i] = node_derive(problem->graph, results[0], node_leaf(problem->graph, OP_COORDINATE, i));
+        results[1 + i] = node_derive(problem->graph, guarded, node_leaf(problem->graph, OP_COORDINATE, i));
     find_plane(problem, results, &level);
     level.formula = problem_add_formula(problem, results, 1 + program->coordinate_count);
     return PDEC_PUSH(problem->arena, program->levels, program->level_count, level);
@@ -256,5 +329,7 @@ static size_t lower_logic(Lowering *lowering, Node condition) {
 }
 
 size_t place_add_condition(Problem *problem, Node condition) {
-    return condition == NODE_ONE ? PDEC_NONE : lower_logic(&(Lowering){problem, problem->graph, 0}, condition);
+    if (condition == NODE_ONE)
+        return PDEC_NONE;
+    return lower_logic(&(Lowering){problem, problem->graph, 0}, rewrite(problem->graph, condition, expose_jump));
 }

@@ -18,7 +18,7 @@ bool pdec_header_find(const PdecTable *table, PdecQuery query, PdecRecord *recor
                       PdecDiagnostics *diagnostics);
 
 static inline bool pdec_starts_comment(const char *at) {
-    return *at == '#' || *at == '%' || *at == '!' || (at[0] == '/' && at[1] == '/');
+    return *at == '#' || *at == '%' || *at == '!' || *at == '`' || (at[0] == '/' && at[1] == '/');
 }
 
 static inline PdecMessage pdec_cell_message(const PdecTable *table, PdecCell cell, const char *help) {

@@ -25,6 +25,8 @@ typedef struct {
     PdecPiece whole;
     PdecPiece *candidates;
     size_t candidate_count;
+    size_t surface_count; /* the first candidates, on a boundary */
+    Alternatives where;
 } Builder;
 
 static bool lies_on(const PdecPiece *piece, const PdecGauge *gauge, const double *point) {
@@ -66,6 +68,10 @@ void pdec_locus_filter(const PdecLocus *locus, const PdecPiece *piece, PdecGauge
         }
     }
     points->count = kept;
+}
+
+static bool has_level(const uint64_t *set, size_t level) {
+    return set[level / 64] >> level % 64 & 1;
 }
 
 static void add_union(Builder *builder, Alternatives *to, const uint64_t *a, const uint64_t *b) {
@@ -177,8 +183,7 @@ static void add_narrowed(Builder *builder, PdecPiece piece, const uint64_t *set)
     piece = copy_piece(builder, piece);
     for (size_t pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < program->level_count; i++)
-            if ((set[i / 64] >> i % 64 & 1) && (program->levels[i].axis == PDEC_NONE) == pass &&
-                !fix_level(builder, &piece, i))
+            if (has_level(set, i) && (program->levels[i].axis == PDEC_NONE) == pass && !fix_level(builder, &piece, i))
                 return;
     if (!builder->locus->region.is_boundary || piece.dimension + 1 < builder->whole.dimension)
         add_candidate(builder, piece);
@@ -201,17 +206,22 @@ static void add_surfaces(Builder *builder) {
     }
 }
 
+static void add_alternative(Builder *builder, const uint64_t *set) {
+    add_narrowed(builder, builder->whole, set);
+    for (size_t i = 0; i < builder->surface_count; i++)
+        add_narrowed(builder, builder->candidates[i], set);
+}
+
 static void find_candidates(Builder *builder) {
     const PdecRegionTest *region = &builder->locus->region;
     const Alternatives domain = find_alternatives(builder, &region->domain);
-    const Alternatives all = combine(builder, domain, find_alternatives(builder, &region->where), true);
+    builder->where = find_alternatives(builder, &region->where);
+    const Alternatives all = combine(builder, domain, builder->where, true);
     if (region->is_boundary)
         add_surfaces(builder);
-    const size_t surfaces = builder->candidate_count;
+    builder->surface_count = builder->candidate_count;
     for (size_t i = 0; i < all.count; i++)
-        add_narrowed(builder, builder->whole, all.sets + i * builder->words);
-    for (size_t i = 0; i < all.count * surfaces; i++)
-        add_narrowed(builder, builder->candidates[i % surfaces], all.sets + i / surfaces * builder->words);
+        add_alternative(builder, all.sets + i * builder->words);
 }
 
 /* Only the pieces of the highest dimension that has any points have a share of the measure. */
@@ -229,6 +239,46 @@ static void keep_pieces(Builder *builder) {
                 locus->dimension = dimension;
             }
         }
+}
+
+static bool is_met(const Builder *builder, const uint64_t *set, const PdecPoints *nodes) {
+    const PdecRegionTest *region = &builder->locus->region;
+    for (size_t i = 0; i < nodes->count; i++) {
+        bool is_on_all = true;
+        pdec_gauge_load(builder->gauge, 0, pdec_points_row(nodes, i) + 1);
+        for (size_t j = 0; j < region->where.level_count && is_on_all; j++) {
+            const size_t level = region->where.levels[j];
+            if (has_level(set, level)) {
+                pdec_gauge_evaluate(builder->gauge, level, 1);
+                is_on_all = pdec_gauge_sign(builder->gauge, level, 0) == PDEC_ZERO;
+            }
+        }
+        if (is_on_all)
+            return true;
+    }
+    return false;
+}
+
+/* Whether an alternative of `where` has points, but none in the pieces that were kept. */
+static bool drops_a_part(Builder *builder) {
+    PdecLocus *locus = builder->locus;
+    if (builder->where.count < 2 || !locus->dimension)
+        return false;
+    const PdecPoints nodes = pdec_locus_quadrature(locus, 2);
+    builder->candidate_count = builder->surface_count;
+    for (size_t i = 0; i < builder->where.count; i++)
+        if (!is_met(builder, builder->where.sets + i * builder->words, &nodes))
+            add_alternative(builder, builder->where.sets + i * builder->words);
+    free(nodes.rows);
+    PdecLocus rest = *locus;
+    rest.piece_count = 0;
+    bool has_points = false;
+    for (size_t i = builder->surface_count; i < builder->candidate_count && !has_points; i++) {
+        pdec_piece_measure(&rest, &builder->candidates[i], builder->gauge);
+        has_points = builder->candidates[i].measure > 0;
+    }
+    free(rest.isolated.rows);
+    return has_points;
 }
 
 /* NaN where the place spans the coordinate, and else where it rests. */
@@ -267,6 +317,7 @@ PdecLocus *pdec_locus_create(const PdecInstance *instance, const PdecPlace *plac
     builder.gauge = pdec_region_gauge(&locus->region);
     find_candidates(&builder);
     keep_pieces(&builder);
+    locus->is_mixed = drops_a_part(&builder);
     pdec_gauge_destroy(builder.gauge);
     pdec_arena_destroy(builder.arena);
     return locus;

@@ -50,6 +50,7 @@ typedef struct {
     size_t piece_count; /* 0 where the place has no points */
     size_t dimension;
     double measure;
+    bool is_mixed;       /* `or` joins a part of a lower dimension to the rest, and it has no share of the points */
     PdecPoints isolated; /* all the points, where the dimension is 0 */
 } PdecLocus;
 

@@ -72,7 +72,12 @@ static bool create_locus(PdecSource *source, bool is_integral, PdecDiagnostics *
                    ? "the condition must hold somewhere on the boundary, which periodic coordinates and parameters do "
                      "not have; an interface inside the domain takes `equation`"
                    : "the condition must hold somewhere within the coordinates' ranges and the domain");
-    return source->locus->piece_count;
+    else if (source->locus->is_mixed && !is_integral)
+        report(source, diagnostics, "this place joins parts of different dimensions, such as a face and a point",
+               "write a term for each part");
+    else
+        return true;
+    return false;
 }
 
 static PdecSource *create(const PdecInstance *instance, size_t place, size_t kernel, bool is_integral,

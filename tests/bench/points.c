@@ -13,6 +13,8 @@
 
 enum {
     POINTS = 1000000,
+    REDRAWN = 4096,
+    REDRAWS = 50,
     ROWS = 10000000
 };
 
@@ -23,9 +25,13 @@ static void time_place(const char *name, const char *text) {
         pdec_source_create(placed.instance, placed.term->place, placed.term->kernel, &(PdecDiagnostics){0});
     const double created = pdec_clock();
     PdecBatch *batch = pdec_source_draw(source, (PdecDraw){.count = POINTS});
-    printf("%-18s create %7.2f ms   draw %zu points %7.1f ms\n", name, 1e3 * (created - start), batch->count,
-           1e3 * (pdec_clock() - created));
+    const double drawn = pdec_clock();
     pdec_batch_destroy(batch);
+    const double again = pdec_clock();
+    for (size_t i = 0; i < REDRAWS; i++)
+        pdec_batch_destroy(pdec_source_draw(source, (PdecDraw){.key = i, .count = REDRAWN}));
+    printf("%-18s create %6.2f ms   a million points %6.0f ms   %d points %6.3f ms\n", name, 1e3 * (created - start),
+           1e3 * (drawn - created), REDRAWN, 1e3 * (pdec_clock() - again) / REDRAWS);
     pdec_source_destroy(source);
     placed_destroy(&placed);
 }

@@ -109,6 +109,20 @@ static void curves_in_the_plane(void) {
         {SQUARE "let a = norm([x, y]), b = norm([x - 0.5, y]) domain min(a, b) <= 0.5 boundary u = 0 where a = 0.5 and "
                 "b = 0.5",
          0, 2, 0},
+        {SQUARE "domain (mod(x, 0.5) - 0.25)^2 + (mod(y, 0.5) - 0.25)^2 >= 0.01 boundary u = 0", 1, 8 + 3.2 * M_PI,
+         1e-6},
+        {SQUARE "domain y <= 0.1 * sin(20 * pi * x) equation u = 0", 2, 2, 1e-6},
+        {SQUARE "domain norm([x, y]) <= 0.6 + 0.2 * cos(5 * atan2(y, x)) equation u = 0", 2, 0.38 * M_PI, 1e-6},
+        {SQUARE "domain abs(x) + abs(y) <= 1 boundary u = 0", 1, 4 * M_SQRT2, 1e-6},
+        {SQUARE "domain x^2 + y^2 <= 1 and 0 <= atan2(y, x) <= 2 boundary u = 0", 1, 4, 1e-6},
+        {SQUARE "domain x^2 + y^2 <= 1 and atan2(y, x) >= -pi / 2 boundary u = 0", 1, 2 + 1.5 * M_PI, 1e-6},
+        {SQUARE "domain norm([max(abs(x) - 0.5, 0), y]) <= 0.25 boundary u = 0", 1, 2 + M_PI / 2, 1e-5},
+        {SQUARE "domain norm([max(abs(x) - 0.5, 0), max(abs(y) - 0.25, 0)]) + min(max(abs(x) - 0.5, abs(y) - 0.25), 0) "
+                "<= 0 boundary u = 0",
+         1, 3, 1e-5},
+        {SQUARE "domain 2 * max(abs(x), abs(y)) <= 1 boundary u = 0", 1, 4, 1e-6},
+        {SQUARE "domain y <= floor(2 * x + 0.5) / 4 boundary u = 0", 1, 7, 1e-6},
+        {SQUARE "domain y <= sign(x) / 2 boundary u = 0", 1, 7, 1e-9},
         {SQUARE "domain 0 <= y <= sqrt(0.25 - x^2) equation u = 0", 2, M_PI / 8, 1e-5},
     };
     check_cases(cases, PDEC_LENGTH(cases));
@@ -141,6 +155,8 @@ static void solids_and_moving_domains(void) {
         {CUBE "domain x^2 + y^2 + z^2 <= 0.81 boundary u = 0", 2, 3.24 * M_PI, 1e-4},
         {CUBE "domain x^2 + y^2 <= 0.25 boundary u = 0", 2, 2.5 * M_PI, 1e-6},
         {CUBE "equation u = 0 where x^2 + y^2 + z^2 = 0.25 and x = y", 1, M_PI, 1e-2},
+        {CUBE "domain x^2 + y^2 + z^2 <= 1 and x + y + z >= 0 boundary u = 0", 2, 3 * M_PI, 1e-3},
+        {CUBE "domain x^2 + y^2 <= 1 and x^2 + z^2 <= 1 equation u = 0", 3, 16.0 / 3, 1e-4},
         {STRIP "domain x <= 1 + t / 3 boundary u = 0", 1, 6, 1e-9},
         {STRIP "domain x <= 1 + t / 3 equation u = 0", 2, 4.5, 1e-9},
         {STRIP "domain x <= 0.5 + t / 3 final u = 0", 1, 1.5, 1e-9},
@@ -149,6 +165,16 @@ static void solids_and_moving_domains(void) {
         {FIVE "domain a^2 + b^2 + c^2 + d^2 + e^2 <= 1 boundary u = 0", 4, 8 * M_PI * M_PI / 3, 5e-3},
     };
     check_cases(cases, PDEC_LENGTH(cases));
+}
+
+static void parts_of_unlike_dimension_are_refused(void) {
+    const char *const texts[] = {SQUARE "boundary u = 0 where x = 1 or (x = -1 and y = 0)",
+                                 SQUARE "equation u = 0 where x < 0 or x = 0.5"};
+    for (size_t i = 0; i < PDEC_LENGTH(texts); i++) {
+        Placed placed = placed_create(texts[i], NULL);
+        CU_ASSERT(!placed.source && strstr(placed.messages, "different dimensions"));
+        placed_destroy(&placed);
+    }
 }
 
 static void empty_places_are_refused(void) {
@@ -236,7 +262,7 @@ static void windows_and_keys(void) {
 }
 
 static void integrals_follow_a_moving_domain(void) {
-    Placed placed = place(FILM "domain x^2 + y^2 <= (0.4 + t / 2)^2 minimize integral(u^2 over domain)");
+    Placed placed = place(FILM "domain x^2 + y^2 <= (0.4 + t / 2)^2 constraint integral(u^2 over domain) = 1");
     PdecBatch *batch = pdec_source_draw(placed.source, (PdecDraw){.key = 2, .count = 3});
     const PdecBatch *nodes = batch->integrals[0];
     CU_ASSERT_FATAL(nodes->runs == 3);
@@ -263,6 +289,6 @@ static void rows_are_filtered_and_counted(void) {
 }
 
 SUITE(TEST(boxes_and_faces), TEST(curves_in_the_plane), TEST(small_things_and_odd_units),
-      TEST(solids_and_moving_domains), TEST(empty_places_are_refused), TEST(normals_are_exact_and_outward),
-      TEST(points_are_even), TEST(a_small_hole_gets_points_but_no_more_weight), TEST(windows_and_keys),
-      TEST(integrals_follow_a_moving_domain), TEST(rows_are_filtered_and_counted))
+      TEST(solids_and_moving_domains), TEST(parts_of_unlike_dimension_are_refused), TEST(empty_places_are_refused),
+      TEST(normals_are_exact_and_outward), TEST(points_are_even), TEST(a_small_hole_gets_points_but_no_more_weight),
+      TEST(windows_and_keys), TEST(integrals_follow_a_moving_domain), TEST(rows_are_filtered_and_counted))
