@@ -92,12 +92,24 @@ static void print_name(FILE *stream, const char *name, size_t width) {
     fprintf(stream, "%s%*s", name, (int)(width - width_of(name)), "");
 }
 
+/* A reference that is zero has no relative error, and one that is constant has no R². */
+static void print_comparison(FILE *stream, const PdecTermVerdict *verdict) {
+    if (isfinite(verdict->relative_l2))
+        fprintf(stream, "%12.2e%12.2e", verdict->relative_l2, verdict->max_error);
+    else
+        fprintf(stream, "%12s%12.2e", "-", verdict->max_error);
+    if (isfinite(verdict->r2))
+        fprintf(stream, "%14.9g", verdict->r2);
+    else
+        fprintf(stream, "%14s", "-");
+}
+
 static void print_term(FILE *stream, const PdecTerm *term, const PdecTermVerdict *verdict) {
     const PdecMeasure *measure = &verdict->measure;
     if (term->kind == PDEC_MINIMIZE)
         fprintf(stream, "  = %.9g", verdict->extent.measure * measure->mean);
     else if (term->kind == PDEC_REFERENCE)
-        fprintf(stream, "%12.2e%12.2e%14.9g", verdict->relative_l2, verdict->max_error, verdict->r2);
+        print_comparison(stream, verdict);
     else
         fprintf(stream, "%12.2e%12.2e%12.2e  %s", measure->rms, measure->max, measure->relative,
                 term->kind == PDEC_DATA ? "fitted"

@@ -1,12 +1,18 @@
 #include "train/descent/loss.h"
 
 #include "base/memory.h"
+#include "network/shape.h"
 #include "train/measure.h"
+#include "train/start.h"
 #include "train/state.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    PROBE_WEIGHTS = 64 /* for each output */
+};
 
 /* Huber's loss turns from square to linear at this share of a residual's natural size. */
 static const double huber_knee = 0.01;
@@ -90,10 +96,26 @@ static void scale_term(const PdecLoss *loss, PdecLossTerm *term) {
         term->scales[c] = 1;
     pdec_loss_term(loss, term, NULL);
     pdec_term_sizes(loss->training, term->index, term->sample.batch, term->scales);
-    for (size_t c = 0; c < components && term->term->kind != PDEC_MINIMIZE; c++)
-        term->scales[c] = fmax(term->scales[c], sqrt(term->squares[c]));
     for (size_t c = 0; c < components; c++)
-        term->scales[c] = 1 / term->scales[c];
+        term->scales[c] = 1 / fmax(term->scales[c], sqrt(term->squares[c]));
+}
+
+/* An energy is nearly flat at first weights, which are nearly constant, and at its own minimum. So it is sized on a
+ * model whose outputs and unknowns are away from their offsets by about their scales. */
+static void scale_integrand(const PdecLoss *loss, PdecLossTerm *term) {
+    const PdecTraining *training = loss->training;
+    const PdecProgram *program = training->instance->program;
+    const PdecStyle style = {.depth = 1, .gain = 2, .head = 1.5, .is_imposed = true};
+    PdecModel *probe = pdec_shape_create(program, style, PROBE_WEIGHTS * program->output_total, 0);
+    pdec_model_copy_scalings(probe, training->model);
+    for (size_t i = 0; i < program->unknown_total; i++)
+        probe->weights[i] = 1;
+    pdec_clamp_unknowns(training->instance, probe);
+    pdec_engine_load(training->engine, probe);
+    pdec_term_sizes(training, term->index, term->sample.batch, term->scales);
+    term->scales[0] = 1 / term->scales[0];
+    pdec_engine_load(training->engine, training->model);
+    pdec_model_destroy(probe);
 }
 
 /* Scaling must not move a stated optimum, so beside `minimize` the whole objective has one scale. */
@@ -143,7 +165,10 @@ PdecLoss *pdec_loss_create(PdecTraining *training, const PdecSettings *settings)
             add_term(loss, t, settings);
     if (training->step == 0) {
         for (size_t t = 0; t < loss->term_count; t++)
-            scale_term(loss, &loss->terms[t]);
+            if (loss->terms[t].term->kind == PDEC_MINIMIZE)
+                scale_integrand(loss, &loss->terms[t]);
+            else
+                scale_term(loss, &loss->terms[t]);
         share_objective_scale(loss);
     }
     return loss;
