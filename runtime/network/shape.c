@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum {
+    PROBE_WEIGHTS = 64, /* for each output */
     MIN_WIDTH = 6
 };
 
@@ -118,6 +119,11 @@ PdecModel *pdec_shape_create(const PdecProgram *program, PdecStyle style, size_t
     PdecModel *model = draw_model(program, layers, count, style, key);
     free(layers);
     return model;
+}
+
+PdecModel *pdec_shape_probe(const PdecProgram *program) {
+    const PdecStyle style = {.depth = 1, .gain = 2, .head = 1.5, .is_imposed = true};
+    return pdec_shape_create(program, style, PROBE_WEIGHTS * program->output_total, 0);
 }
 
 /* Copies a matrix whose last row is the bias into the corner of a larger one, and clears the new rows under it. */

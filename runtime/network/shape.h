@@ -19,6 +19,10 @@ bool pdec_shape_is_free(const PdecProgram *program);
 /* The networks of free shape share about `parameters` weights. */
 PdecModel *pdec_shape_create(const PdecProgram *program, PdecStyle style, size_t parameters, uint64_t key);
 
+/* Small networks whose outputs vary by about 1 over the box, the same for every seed. Stated shapes will not do for
+ * that: through many layers a random signal may fade. */
+PdecModel *pdec_shape_probe(const PdecProgram *program);
+
 /* The same function on wider layers: new units read their inputs at random, and no old unit reads them yet. */
 PdecModel *pdec_shape_widen(const PdecModel *model, PdecStyle style, size_t parameters, uint64_t key);
 

@@ -32,7 +32,7 @@ static const PdecFlag options[PDEC_SETTING_COUNT] = {
     OPTION(tolerance, NUMBER, "T", "stop once each enforced term's relative figure is below this", 0, 1e9, true),
     OPTION(window, COUNT, "N", "stop once this many losses in a row are below the threshold (default 10)", 1, 1e9),
     OPTION(threshold, NUMBER, "L", "the loss that ends dual, penalty or fit", 0, 1e30),
-    OPTION(batch, COUNT, "N", "points of each term in a step", 1, 1e8),
+    OPTION(batch, COUNT, "N", "points of each term in a step", 1, 1e7),
     OPTION(mode, CHOICE, "joint|pointwise|reduced", "of tanabe (default joint)"),
     OPTION(reduction, CHOICE, REDUCTIONS, "what makes a term one constraint, in the reduced mode (default square)"),
     OPTION(optimizer, CHOICE, "adam|sgd|lbfgs|gauss_newton", "(default adam; gauss_newton for project)"),

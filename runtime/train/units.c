@@ -13,7 +13,6 @@
 
 enum {
     PROBE_POINTS = 256,
-    PROBE_WEIGHTS = 64, /* for each output */
     NEWTON_STEPS = 3,
     BALANCE_STEPS = 60
 };
@@ -73,11 +72,8 @@ static void list_components(Probe *probe) {
 /* The probe does not depend on the seed: a problem has one set of units. */
 static Probe probe_create(const PdecTraining *training) {
     const PdecProgram *program = training->instance->program;
-    /* A stated network will not do: through many layers a random signal may fade, and its scale would make up for it.
-     */
-    const PdecStyle style = {.depth = 1, .gain = 2, .head = 1.5, .is_imposed = true};
     Probe probe = {.training = training, .program = program};
-    probe.random = pdec_shape_create(program, style, PROBE_WEIGHTS * program->output_total, 0);
+    probe.random = pdec_shape_probe(program);
     probe.model = pdec_model_copy(probe.random);
     probe.direction = pdec_model_copy(probe.random);
     for (size_t o = 0; o < program->output_total; o++)

@@ -8,7 +8,7 @@
 
 /* The penalty starts where `penalty` has it, and grows tenfold in about 500 steps. A larger one than the last would
  * hide the objective from a first-order optimiser. */
-static const double first_penalty = 2, last_penalty = 200, penalty_growth = 1.005;
+static const double first_penalty = 2, last_penalty = 20, penalty_growth = 1.005;
 
 /* The textbook update, λ += ρg, is for a loss that has been minimised, which takes some tens of steps. */
 static const double steps_per_update = 50;

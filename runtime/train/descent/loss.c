@@ -10,10 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    PROBE_WEIGHTS = 64 /* for each output */
-};
-
 /* Huber's loss turns from square to linear at this share of a residual's natural size. */
 static const double huber_knee = 0.01;
 
@@ -105,8 +101,7 @@ static void scale_term(const PdecLoss *loss, PdecLossTerm *term) {
 static void scale_integrand(const PdecLoss *loss, PdecLossTerm *term) {
     const PdecTraining *training = loss->training;
     const PdecProgram *program = training->instance->program;
-    const PdecStyle style = {.depth = 1, .gain = 2, .head = 1.5, .is_imposed = true};
-    PdecModel *probe = pdec_shape_create(program, style, PROBE_WEIGHTS * program->output_total, 0);
+    PdecModel *probe = pdec_shape_probe(program);
     pdec_model_copy_scalings(probe, training->model);
     for (size_t i = 0; i < program->unknown_total; i++)
         probe->weights[i] = 1;
