@@ -40,6 +40,8 @@ require(OPENBLAS_LIBRARY "OpenBLAS" libopenblas-openmp-dev)
 require(OPENBLAS_INCLUDE "OpenBLAS's header" libopenblas-openmp-dev)
 find_library(JANSSON_LIBRARY jansson)
 require(JANSSON_LIBRARY "Jansson" libjansson-dev)
+find_library(EDIT_LIBRARY edit)
+require(EDIT_LIBRARY "libedit" libedit-dev)
 
 find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config-22 llvm-config)
 require(LLVM_CONFIG "LLVM 19 or newer" llvm-19-dev)
@@ -77,11 +79,9 @@ include(compiler/trainer/link.cmake)
 # What clang-tidy needs to exist before anything is compiled.
 add_custom_target(generated DEPENDS ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS})
 
-file(GLOB cli_sources CONFIGURE_DEPENDS compiler/cli/*.c)
-if(cli_sources)
-  add_executable(pdec ${cli_sources})
-  target_link_libraries(pdec PRIVATE pdec_compiler)
-endif()
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS compiler/cli/*.c)
+add_executable(pdec ${cli_sources})
+target_link_libraries(pdec PRIVATE pdec_compiler ${EDIT_LIBRARY})
 
 include(compiler/package/package.cmake)
 

@@ -9,6 +9,7 @@
 #define COMMANDS(COMMAND)                                                                                              \
     COMMAND(run, "compile a program in memory, train it, and write a run folder")                                      \
     COMMAND(build, "compile a program to a standalone trainer")                                                        \
+    COMMAND(repl, "experiment at a prompt: change a program, train it and look at it")                                 \
     COMMAND(eval, "print expressions of a run's solution as CSV")                                                      \
     COMMAND(plot, "draw a run's solution, or write its report")                                                        \
     COMMAND(export, "write a run's solution as C, ONNX or VTK")                                                        \

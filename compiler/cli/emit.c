@@ -1,4 +1,5 @@
-/* Prints what one stage of the compiler makes of a program. */
+#include "cli/emit.h"
+
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "compile.h"
@@ -7,15 +8,7 @@
 
 #include <stdlib.h>
 
-typedef enum {
-    STAGE_AST,
-    STAGE_RESIDUALS,
-    STAGE_STREAMS,
-    STAGE_LLVM,
-    STAGE_ASM
-} Stage;
-
-static void print_plan(const Plan *plan, Stage stage) {
+static void print_plan(const Plan *plan, EmitStage stage) {
     const PdecProgram *program = &plan->problem->program;
     if (stage >= STAGE_LLVM) {
         const Emitted code =
@@ -31,8 +24,8 @@ static void print_plan(const Plan *plan, Stage stage) {
             printf("%s: %s\n", program->terms[t].name, plan->stream_names[program->terms[t].kernel]);
 }
 
-static void emit(const CheckRequest *request, Stage stage, PdecPrecision precision, PdecArena *arena,
-                 PdecDiagnostics *diagnostics) {
+void emit_stage(const CheckRequest *request, EmitStage stage, PdecPrecision precision, PdecArena *arena,
+                PdecDiagnostics *diagnostics) {
     if (stage == STAGE_AST) {
         const Tree *tree = syntax_parse(arena, request->file, diagnostics);
         if (tree)
@@ -46,15 +39,19 @@ static void emit(const CheckRequest *request, Stage stage, PdecPrecision precisi
     }
 }
 
-PdecExit command_emit(int argc, char **argv, PdecArena *arena) {
+const PdecFlag *emit_stage_flag(void) {
     static const PdecFlag stage_flag = {.name = "stage",
                                         .kind = PDEC_FLAG_CHOICE,
                                         .value = "ast|residuals|streams|llvm|asm",
                                         .help = "what to print (default residuals)"};
-    Stage stage = STAGE_RESIDUALS;
+    return &stage_flag;
+}
+
+PdecExit command_emit(int argc, char **argv, PdecArena *arena) {
+    EmitStage stage = STAGE_RESIDUALS;
     PdecPrecision precision = PDEC_F64;
     PdecWords sets = {0}, operands;
-    const PdecFlagGroup groups[] = {{.flags = &stage_flag, .count = 1, .fields = &stage},
+    const PdecFlagGroup groups[] = {{.flags = emit_stage_flag(), .count = 1, .fields = &stage},
                                     command_precision_flag(&precision),
                                     command_set_flag(&sets)};
     const PdecCommandLine line = {
@@ -68,6 +65,6 @@ PdecExit command_emit(int argc, char **argv, PdecArena *arena) {
                                   .settings = sets.items,
                                   .setting_count = sets.count};
     if (request.file.text)
-        emit(&request, stage, precision, arena, &diagnostics);
+        emit_stage(&request, stage, precision, arena, &diagnostics);
     return diagnostics.error_count ? command_blame(&request) : PDEC_EXIT_SUCCESS;
 }

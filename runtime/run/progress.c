@@ -174,7 +174,8 @@ void pdec_verdict_print(FILE *stream, const PdecVerdict *verdict, const PdecSess
     print_values(stream, session->training.model, verdict);
 }
 
-static void report_status(const PdecVerdict *verdict, const PdecSession *session, PdecDiagnostics *diagnostics) {
+static void report_status(const PdecVerdict *verdict, const PdecSession *session, const char *way_on,
+                          PdecDiagnostics *diagnostics) {
     const PdecProgram *program = session->training.instance->program;
     if (verdict->status == PDEC_DIVERGED)
         pdec_report(diagnostics,
@@ -184,7 +185,7 @@ static void report_status(const PdecVerdict *verdict, const PdecSession *session
     if (verdict->status != PDEC_UNSATISFIED && verdict->status != PDEC_STOPPED)
         return;
     const bool is_stopped = verdict->status == PDEC_STOPPED;
-    const char *help = is_stopped ? "training met its limit first; --resume with a higher one goes on"
+    const char *help = is_stopped ? way_on
                                   : "look for conditions that contradict each other there, or a network too small for "
                                     "the solution; --seconds trains for longer";
     for (size_t t = 0; t < program->term_count; t++) {
@@ -201,8 +202,9 @@ static void report_status(const PdecVerdict *verdict, const PdecSession *session
     }
 }
 
-void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session, PdecDiagnostics *diagnostics) {
-    report_status(verdict, session, diagnostics);
+void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session, const char *way_on,
+                         PdecDiagnostics *diagnostics) {
+    report_status(verdict, session, way_on, diagnostics);
     const PdecText file = pdec_program_text(session->training.instance->program);
     for (const PdecCoarseIntegral *integral = verdict->coarse; integral < verdict->coarse + verdict->coarse_count;
          integral++)

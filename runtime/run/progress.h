@@ -22,7 +22,9 @@ void pdec_progress_clear(PdecProgress *progress);
 
 void pdec_verdict_print(FILE *stream, const PdecVerdict *verdict, const PdecSession *session);
 
-/* Located messages: why a run failed, the terms that do not hold and where, and integrals with too few nodes. */
-void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session, PdecDiagnostics *diagnostics);
+/* Located messages: why a run failed, the terms that do not hold and where, and integrals with too few nodes.
+ * `way_on` is the help where a limit came first. */
+void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session, const char *way_on,
+                         PdecDiagnostics *diagnostics);
 
 #endif

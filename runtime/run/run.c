@@ -145,7 +145,8 @@ static void print_outcome(Run *run, const PdecVerdict *verdict, bool is_written)
         printf("the earlier run is now %s\n", run->folder->earlier);
     fflush(stdout);
     clearerr(stdout);
-    pdec_verdict_report(verdict, run->session, &run->diagnostics);
+    pdec_verdict_report(verdict, run->session, "training met its limit first; --resume with a higher one goes on",
+                        &run->diagnostics);
 }
 
 static PdecExit train_and_judge(Run *run) {

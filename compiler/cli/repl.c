@@ -1,0 +1,68 @@
+/* The prompt: statements, expressions and commands, from a terminal or a script. */
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "cli/repl/dispatch.h"
+#include "cli/repl/entry.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    size_t seed, threads;
+} ReplOptions;
+
+/* Says whether every entry went well. */
+static bool converse(Prompt *prompt, EntryReader *reader) {
+    bool is_flawless = true;
+    for (char *entry = NULL; !prompt->is_over && (entry = entry_read(reader)); free(entry)) {
+        prompt_refresh(prompt);
+        const bool has_failed = !dispatch(prompt, entry);
+        fflush(stdout);
+        if (has_failed && !reader->editor)
+            fprintf(stderr, "  = note: on line %zu of the script\n", reader->first_line);
+        if (prompt->draft && reader->editor)
+            editor_offer(reader->editor, prompt->draft);
+        else if (prompt->draft)
+            puts(prompt->draft);
+        is_flawless &= !has_failed;
+    }
+    free(reader->waiting);
+    return is_flawless;
+}
+
+PdecExit command_repl(int argc, char **argv, PdecArena *arena) {
+    static const PdecFlag flags[] = {
+        {"seed", PDEC_FLAG_COUNT, offsetof(ReplOptions, seed), "N", "of the first training (default 0)", .most = 1e15},
+        {"threads", PDEC_FLAG_COUNT, offsetof(ReplOptions, threads), "N", "(default OMP_NUM_THREADS, or all cores)",
+         .least = 1, .most = 1024},
+    };
+    ReplOptions options = {0};
+    PdecPrecision precision = PDEC_F64;
+    const PdecFlagGroup groups[] = {{.flags = flags, .count = PDEC_LENGTH(flags), .fields = &options},
+                                    command_precision_flag(&precision)};
+    const PdecCommandLine line = {.command = "pdec repl",
+                                  .operands = "[FILE.pde]",
+                                  .about = "Takes statements, expressions and commands, at a prompt or from a pipe.\n"
+                                           "There, `help` lists the commands.",
+                                  .most_operands = 1,
+                                  .groups = groups,
+                                  .group_count = PDEC_LENGTH(groups)};
+    PdecWords operands;
+    const PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    if (status != PDEC_PROCEED)
+        return status;
+    if (options.threads)
+        omp_set_num_threads((int)options.threads);
+
+    Prompt *prompt = prompt_create(precision, options.seed);
+    EntryReader reader = {.editor = isatty(STDIN_FILENO) ? editor_create(prompt) : NULL};
+    if (reader.editor)
+        fputs("pdec " PDEC_VERSION ". Type statements and expressions; `help` lists the commands.\n", stderr);
+    const bool is_loaded = operands.count == 0 || prompt_load(prompt, operands.items[0]);
+    prompt_forget_past(prompt);
+    const bool is_flawless = converse(prompt, &reader) && is_loaded;
+    editor_destroy(reader.editor);
+    prompt_destroy(prompt);
+    return is_flawless || reader.editor ? PDEC_EXIT_SUCCESS : PDEC_EXIT_ERROR;
+}

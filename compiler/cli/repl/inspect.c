@@ -1,0 +1,254 @@
+/* Expressions of the program and its weights: their forms, values, tables and pictures. Each is compiled as the output
+ * of the program's declarations alone, which is quicker than with the terms. */
+#include "base/memory.h"
+#include "cli/eval.h"
+#include "cli/plot.h"
+#include "cli/repl/prompt.h"
+#include "cli/repl/rewrite.h"
+#include "model/describe.h"
+#include "syntax/parse.h"
+#include "train/start.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double quadrature_tolerance = 1e-6;
+
+/* Without an expression, the program's own outputs stand. */
+static CheckRequest request_for(const Prompt *prompt, const char *expression) {
+    const Outline outline = prompt_outline(prompt);
+    const char **outputs = PDEC_MAKE(prompt->arena, const char *, 1);
+    outputs[0] = expression;
+    return (CheckRequest){.file = {prompt->state.path, rewrite_declarations(&outline)},
+                          .outputs = outputs,
+                          .output_count = expression != NULL,
+                          .is_partial = true};
+}
+
+/* The name of a network that the outputs read, and that has no weights; or NULL. */
+static const char *find_untrained(const Prompt *prompt, const PdecProgram *program) {
+    const Outline outline = prompt_outline(prompt);
+    for (size_t k = 0; k < program->kernel_count; k++)
+        for (size_t s = 0; s < program->kernels[k].site_count; s++) {
+            const size_t network = program->kernels[k].sites[s].network;
+            if (!weights_have_network(prompt->state.weights, program, &outline, network))
+                return outline_slice(&outline, outline_find(&outline, program->networks[network].outputs[0])->span);
+        }
+    return NULL;
+}
+
+/* What has not been trained is a network that nothing reads, or an unknown at its first guess. */
+static PdecModel *current_model(const Prompt *prompt, const PdecInstance *instance) {
+    const PdecProgram *program = instance->program;
+    PdecLayer *heads = PDEC_MAKE(prompt->arena, PdecLayer, program->network_count);
+    for (size_t n = 0; n < program->network_count; n++)
+        heads[n] = (PdecLayer){.network = n, .outputs = program->networks[n].output_count, .activation = PDEC_HEAD};
+    PdecModel *rest = pdec_model_create(program, heads, program->network_count);
+    for (size_t u = 0; u < program->unknown_count; u++)
+        for (size_t i = 0; i < program->unknowns[u].size; i++)
+            rest->weights[program->unknowns[u].first + i] = pdec_scalar(instance, program->unknowns[u].guesses[i]);
+    const Outline outline = prompt_outline(prompt);
+    PdecModel *model = weights_apply(prompt->state.weights, &outline, rest);
+    pdec_model_destroy(rest);
+    pdec_clamp_unknowns(instance, model);
+    return model;
+}
+
+static bool load(Prompt *prompt, const CheckRequest *request, Solution *solution) {
+    PdecDiagnostics *diagnostics = &prompt->diagnostics;
+    if (!(solution->compiled = compile(request, PDEC_F64, isa_of_host(), diagnostics)))
+        return false;
+    const PdecProgram *program = solution->compiled->program;
+    const char *untrained = find_untrained(prompt, program);
+    if (untrained)
+        return prompt_fail(prompt, "`train` first", "the network `%s` has no weights yet", untrained);
+    if (program->output_count == 0)
+        return prompt_fail(prompt, "give an expression, or declare a `network`", "the program has no outputs");
+    if (!(solution->instance = pdec_instance_create(program, solution->compiled->code, NULL, NULL, diagnostics)))
+        return false;
+    solution->model = current_model(prompt, solution->instance);
+    solution->engine = pdec_engine_create(solution->instance);
+    pdec_engine_load(solution->engine, solution->model);
+    return (solution->outputs = pdec_outputs_create(solution->instance, solution->engine, diagnostics)) != NULL;
+}
+
+static Solution *open_solution(Prompt *prompt, const char *expression) {
+    const CheckRequest request = request_for(prompt, expression);
+    Solution *solution = PDEC_NEW(Solution, 1);
+    if (load(prompt, &request, solution))
+        return solution;
+    solution_close(solution);
+    return NULL;
+}
+
+/* ---- One expression ---- */
+
+/* Under a name, a list stays one value, and its components' names tell its shape. */
+static const char *named(Prompt *prompt, const char *expression) {
+    return pdec_arena_format(prompt->arena, "value = (%s\n)", expression);
+}
+
+/* The first check locates mistakes in the text as it was typed. */
+static Problem *check_expression(Prompt *prompt, const char *expression) {
+    CheckRequest request = request_for(prompt, expression);
+    Problem *problem = live_check(&request, &prompt->diagnostics);
+    if (!problem)
+        return NULL;
+    problem_destroy(problem);
+    request = request_for(prompt, named(prompt, expression));
+    return live_check(&request, &prompt->diagnostics);
+}
+
+static void print_components(const PdecProgram *program, const char *const *texts) {
+    const char *last = program->outputs[program->output_count - 1].name;
+    const char *first_index = strchr(last, '['), *last_index = strrchr(last, '[');
+    const size_t rank = (size_t)(first_index != NULL) + (first_index != last_index);
+    const size_t columns = last_index ? strtoul(last_index + 1, NULL, 10) : 1;
+    printf("%.*s", (int)rank, "[[");
+    for (size_t o = 0; o < program->output_count; o++) {
+        if (o)
+            fputs(o % columns ? ", " : "],\n [", stdout);
+        fputs(texts[o], stdout);
+    }
+    printf("%.*s\n", (int)rank, "]]");
+}
+
+static void print_form(const Problem *problem) {
+    const PdecProgram *program = &problem->program;
+    const char **texts = PDEC_MAKE(problem->arena, const char *, program->output_count);
+    for (size_t o = 0; o < program->output_count; o++)
+        texts[o] = describe_node(problem, problem->kernels[program->outputs[o].kernel].components.nodes[0]);
+    print_components(program, texts);
+}
+
+static double value_of(const PdecEvaluator *evaluator) {
+    const PdecProgram *program = evaluator->instance->program;
+    double corner[PDEC_MAX_COORDINATES] = {0}, value = NAN;
+    for (size_t c = 0; c < program->coordinate_count; c++)
+        corner[c] = pdec_scalar(evaluator->instance, program->coordinates[c].low);
+    pdec_evaluator_values(evaluator, corner, 1, PDEC_EXTENDED, &value);
+    return value;
+}
+
+/* An integral that cancels to nothing is not held to digits of its own. */
+static void check_quadrature(Prompt *prompt, const Solution *solution, const PdecOutput *output, double value) {
+    const PdecEvaluator finer = pdec_evaluator_create(solution->instance, solution->engine, output->place,
+                                                      output->refined, &prompt->diagnostics);
+    if (!finer.source)
+        return;
+    const double other = value_of(&finer);
+    if (fabs(other - value) > quadrature_tolerance * (fabs(value) + quadrature_tolerance))
+        pdec_report(&prompt->diagnostics, (PdecMessage){.is_warning = true, .help = "give the integral more `nodes`"},
+                    "with twice as many nodes the value is %.15g", other);
+    pdec_source_destroy(finer.source);
+}
+
+static bool print_value(Prompt *prompt, const char *expression) {
+    Solution *solution = open_solution(prompt, named(prompt, expression));
+    if (!solution)
+        return false;
+    const PdecProgram *program = solution->compiled->program;
+    const char **texts = PDEC_MAKE(prompt->arena, const char *, program->output_count);
+    for (size_t o = 0; o < program->output_count; o++) {
+        const double value = value_of(&solution->outputs->evaluators[o]);
+        texts[o] = isnan(value) ? "nan" : pdec_arena_format(prompt->arena, "%.15g", value + 0.0);
+        if (program->outputs[o].refined != PDEC_NONE)
+            check_quadrature(prompt, solution, &program->outputs[o], value);
+    }
+    print_components(program, texts);
+    solution_close(solution);
+    return true;
+}
+
+static bool varies(const PdecProgram *program) {
+    for (size_t o = 0; o < program->output_count; o++)
+        for (size_t c = 0; c < program->coordinate_count; c++)
+            if (program->places[program->outputs[o].place].uses[c])
+                return true;
+    return false;
+}
+
+/* `nu = 0.1` is short for the statement that declared `nu`. */
+static bool assign(Prompt *prompt, const char *name, const char *text) {
+    const Outline outline = prompt_outline(prompt);
+    const Part *part = outline_find(&outline, name);
+    const Keyword keyword = part ? part->statement->keyword : KEYWORD_COUNT;
+    if (keyword == KEYWORD_CONST || keyword == KEYWORD_UNKNOWN ||
+        (keyword == KEYWORD_LET && part->binding->parameters.count == 0))
+        return prompt_state(prompt, pdec_arena_format(prompt->arena, "%s %s", keyword_name(keyword), text));
+    return prompt_fail(prompt, "start it with `const`, `let`, `equation`, `initial`, `boundary` or another keyword",
+                       "this statement has no keyword");
+}
+
+bool prompt_evaluate(Prompt *prompt, const char *argument) {
+    const Expr *expr = syntax_parse_expression(prompt->arena, (PdecText){"input", argument}, &prompt->diagnostics);
+    if (expr && expr->kind == EXPR_EQUAL)
+        return assign(prompt, expr_is_naming(expr) ? expr_operand(expr, 0)->text : "", argument);
+    Problem *problem = expr ? check_expression(prompt, argument) : NULL;
+    if (!problem)
+        return false;
+    const bool has_value = !varies(&problem->program);
+    if (!has_value)
+        print_form(problem);
+    problem_destroy(problem);
+    return !has_value || print_value(prompt, argument);
+}
+
+bool prompt_expand(Prompt *prompt, const char *argument) {
+    Problem *problem = check_expression(prompt, argument);
+    if (!problem)
+        return false;
+    print_form(problem);
+    problem_destroy(problem);
+    return true;
+}
+
+/* ---- Tables and pictures ---- */
+
+/* Gives NULL also where `--help` has been answered, and then `status` is a success. */
+static Solution *open_subject(Prompt *prompt, const PdecCommandLine *line, const char *argument, PdecExit *status) {
+    const char *subject = NULL;
+    if ((*status = prompt_flags(prompt, line, argument, &subject)) != PDEC_PROCEED)
+        return NULL;
+    if (!*subject)
+        return open_solution(prompt, NULL);
+    const bool is_single = syntax_parse_expression(prompt->arena, (PdecText){"", subject}, &(PdecDiagnostics){0});
+    return open_solution(prompt, is_single ? subject : pdec_arena_format(prompt->arena, "[%s]", subject));
+}
+
+bool prompt_eval(Prompt *prompt, const char *argument) {
+    EvalOptions options = {0};
+    PdecFlagGroup groups[EVAL_FLAG_GROUPS];
+    eval_flags(&options, groups);
+    const PdecCommandLine line = {.command = "eval",
+                                  .operands = "[EXPR, ...]",
+                                  .about = "Prints expressions, by default the outputs, as CSV.",
+                                  .groups = groups,
+                                  .group_count = PDEC_LENGTH(groups)};
+    PdecExit status = PDEC_PROCEED;
+    Solution *solution = open_subject(prompt, &line, argument, &status);
+    if (solution) {
+        status = eval_solution(solution, &options, &prompt->diagnostics);
+        solution_close(solution);
+    }
+    return status == PDEC_EXIT_SUCCESS;
+}
+
+bool prompt_plot(Prompt *prompt, const char *argument) {
+    PlotOptions options = {0};
+    PdecFlagGroup groups[PLOT_FLAG_GROUPS];
+    plot_flags(&options, groups);
+    const PdecCommandLine line = {.command = "plot",
+                                  .operands = "[EXPR, ...]",
+                                  .about = "Draws expressions, by default the outputs, as curves or maps.",
+                                  .groups = groups,
+                                  .group_count = PDEC_LENGTH(groups)};
+    PdecExit status = PDEC_PROCEED;
+    Solution *solution = open_subject(prompt, &line, argument, &status);
+    if (solution) {
+        status = plot_solution(solution, &options, prompt->arena, &prompt->diagnostics);
+        solution_close(solution);
+    }
+    return status == PDEC_EXIT_SUCCESS;
+}
