@@ -64,7 +64,7 @@ class Showing(ProgramTest):
         self.write("burgers.pde", BURGERS)
         expected = {
             "ast": "(boundary (= u 0))",
-            "residuals": "u + sin(3.14",
+            "residuals": "u + sin(pi*x) = 0",
             "streams": "flow: u: 3 streams",
             "llvm": "define ",
             "asm": "pdec_code:",
