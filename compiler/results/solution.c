@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static bool load(Solution *solution, PdecWords expressions, bool tables, PdecDiagnostics *diagnostics) {
+static bool load(Solution *solution, PdecWords expressions, bool is_for_report, PdecDiagnostics *diagnostics) {
     PdecSavedRun *run = solution->run;
     const CheckRequest request = {.file = run->program,
                                   .settings = run->sets.items,
@@ -14,7 +14,12 @@ static bool load(Solution *solution, PdecWords expressions, bool tables, PdecDia
     if (!(solution->compiled = compile(&request, PDEC_F64, isa_of_host(), diagnostics)))
         return false;
     const PdecProgram *program = solution->compiled->program;
-    const PdecFileContent *files = pdec_saved_files(run, program, tables, diagnostics);
+    if (program->output_count == 0 && !is_for_report) {
+        pdec_report(diagnostics, (PdecMessage){.help = "name an expression, such as an unknown, after the run"},
+                    "the program has no outputs");
+        return false;
+    }
+    const PdecFileContent *files = pdec_saved_files(run, program, is_for_report, diagnostics);
     if (!files || !(solution->model = pdec_saved_model(run, program, diagnostics)))
         return false;
     if (!(solution->instance = pdec_instance_create(program, solution->compiled->code, NULL, files, diagnostics)))
@@ -25,13 +30,13 @@ static bool load(Solution *solution, PdecWords expressions, bool tables, PdecDia
     return solution->outputs != NULL;
 }
 
-Solution *solution_open(const char *folder, PdecWords expressions, bool tables, PdecDiagnostics *diagnostics) {
+Solution *solution_open(const char *folder, PdecWords expressions, bool is_for_report, PdecDiagnostics *diagnostics) {
     PdecSavedRun *run = pdec_saved_open(folder, diagnostics);
     if (!run)
         return NULL;
     Solution *solution = PDEC_NEW(Solution, 1);
     solution->run = run;
-    if (load(solution, expressions, tables, diagnostics))
+    if (load(solution, expressions, is_for_report, diagnostics))
         return solution;
     solution_close(solution);
     return NULL;

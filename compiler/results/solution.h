@@ -15,9 +15,9 @@ typedef struct {
     PdecOutputs *outputs;
 } Solution;
 
-/* Any `expressions` replace the program's outputs. `tables` also reads those of the terms. All is in f64, whatever the
- * run trained in. Reports and returns NULL on a fault. */
-Solution *solution_open(const char *folder, PdecWords expressions, bool tables, PdecDiagnostics *diagnostics);
+/* Any `expressions` replace the program's outputs. For a report the terms' tables are read too, and there need be no
+ * outputs. All is in f64, whatever the run trained in. Reports and returns NULL on a fault. */
+Solution *solution_open(const char *folder, PdecWords expressions, bool is_for_report, PdecDiagnostics *diagnostics);
 void solution_close(Solution *solution);
 
 #endif

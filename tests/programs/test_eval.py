@@ -85,6 +85,11 @@ class EvalTest(unittest.TestCase):
         self.assertIn("1 of the 2 points lie outside the domain", result.stderr)
         self.assertAlmostEqual(read_csv(result.stdout)["u"][1], table["u"][8], delta=1e-14)
 
+    def test_a_program_without_networks_has_no_default(self):
+        self.scratch.train("unknown a = 1 equation a^2 = 2", name="root")
+        self.assertAlmostEqual(self.scratch.evaluate("root.run", "a")["a"][0], math.sqrt(2), delta=1e-6)
+        self.assertIn("the program has no outputs", self.scratch.pdec("eval", "root.run", status=1).stderr)
+
     def test_mistakes_are_named(self):
         self.scratch.write("lacking.csv", "x\n1\n")
         for arguments, status, message in [
