@@ -7,6 +7,7 @@
 #include "results/places.h"
 #include "run/inputs.h"
 #include "run/settings.h"
+#include "run/verdict.h"
 #include "train/loop.h"
 
 #include <string.h>
@@ -40,7 +41,7 @@ static void print_streams(const char *streams) {
     printf("  streams: %.*s%s\n", cut ? (int)(cut - streams) : LINE_WIDTH, streams, cut ? " ..." : "");
 }
 
-static void print_problem(const Compiled *compiled, PdecSource *const *sources) {
+static void print_problem(const Compiled *compiled, const PdecSession *session, const PdecJudge *judge) {
     const PdecProgram *program = compiled->program;
     listing_declarations(stdout, compiled->problem);
     for (size_t t = 0; t < program->term_count; t++) {
@@ -49,7 +50,8 @@ static void print_problem(const Compiled *compiled, PdecSource *const *sources) 
         putchar('\n');
         listing_term(stdout, compiled->problem, t, LINE_WIDTH);
         printf("  place:   %s\n", describe_place(compiled->problem, term->place));
-        print_points(term, &program->places[term->place], pdec_source_extent(sources[t]));
+        print_points(term, &program->places[term->place],
+                     pdec_source_extent(judge->references[t] ? judge->references[t] : session->training.sources[t]));
         if (*streams)
             print_streams(streams);
     }
@@ -57,18 +59,12 @@ static void print_problem(const Compiled *compiled, PdecSource *const *sources) 
     listing_outputs(stdout, compiled->problem, LINE_WIDTH);
 }
 
-/* A session has the points of all terms but the references. */
 static void check_session(const Compiled *compiled, PdecSession *session, const PdecSchedule *schedule,
                           PdecDiagnostics *diagnostics) {
-    const PdecProgram *program = compiled->program;
-    PdecSource **sources = session->training.sources;
-    pdec_session_start(session, schedule, diagnostics);
-    for (size_t t = 0; t < program->term_count; t++)
-        if (!sources[t])
-            sources[t] = pdec_source_create(session->training.instance, program->terms[t].place,
-                                            program->terms[t].kernel, diagnostics);
-    if (diagnostics->error_count == 0)
-        print_problem(compiled, sources);
+    PdecJudge *judge = pdec_judge_create(session, diagnostics);
+    if (judge && pdec_session_start(session, schedule, diagnostics))
+        print_problem(compiled, session, judge);
+    pdec_judge_destroy(judge);
 }
 
 static PdecExit check_compiled(const Compiled *compiled, const CheckOptions *options, PdecArena *arena,

@@ -153,9 +153,16 @@ void settings_check_names(Checker *checker) {
 
 /* ---- Declarations ---- */
 
+static Value within_total(Checker *checker, const Expr *name, Value value) {
+    if (checker->definition_count + checker->program->unknown_total + value_size(value) <= CHECK_MAX_COMPONENTS)
+        return value;
+    return checker_fail(checker, name, "keep tabulated values in a `field`, and learn a function with a `network`",
+                        "constants and unknowns hold at most %d numbers in all", CHECK_MAX_COMPONENTS);
+}
+
 void constant_declare(Checker *checker, const Binding *binding) {
     const Expr *name = binding->names.items[0];
-    const Value definition = defined_value(checker, binding, "the value of a `const`");
+    const Value definition = within_total(checker, name, defined_value(checker, binding, "the value of a `const`"));
     PdecProgram *program = checker->program;
     Node *leaves = NULL;
     const Value value = value_like(checker, definition, &leaves);
@@ -188,7 +195,7 @@ static void check_guesses(Checker *checker, const Binding *binding, const PdecUn
 
 void unknown_declare(Checker *checker, const Binding *binding) {
     const Expr *name = binding->names.items[0];
-    const Value guess = defined_value(checker, binding, "a first guess");
+    const Value guess = within_total(checker, name, defined_value(checker, binding, "a first guess"));
     PdecProgram *program = checker->program;
     Node *leaves = NULL;
     const Value value = value_like(checker, guess, &leaves);

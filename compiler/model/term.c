@@ -8,7 +8,9 @@
 
 enum {
     MOST_POINTS = 100000000,
-    MOST_TERMS = 1000
+    MOST_TERMS = 1000,
+    MOST_READINGS = 4096,         /* of networks by one term: two nested integrals take 1,024 for each */
+    MOST_OBJECTIVE_READINGS = 256 /* the curvature of an objective grows with their square */
 };
 
 /* A term on its way. The components keep the marks of their jumps. */
@@ -93,13 +95,28 @@ static size_t add_kernel(Checker *checker, Nodes marked, bool is_differentiated,
     return problem_add_kernel(checker->problem, nodes, marked.count, is_differentiated, sibling);
 }
 
-static void add_term(Checker *checker, const Draft *draft) {
-    PdecProgram *program = checker->program;
-    if (program->term_count == MOST_TERMS) {
+static bool check_size(Checker *checker, const Draft *draft) {
+    const bool is_objective = draft->term.kind == PDEC_MINIMIZE;
+    const size_t most = is_objective ? MOST_OBJECTIVE_READINGS : MOST_READINGS;
+    Walk readings = walk_leaves(checker->graph, draft->components.nodes, draft->components.count,
+                                is_objective ? READS_TRAINABLE : READS_NETWORK);
+    const size_t count = readings.count;
+    walk_destroy(&readings);
+    if (count > most)
+        checker_fail(checker, draft->body, "give an integral fewer `nodes`, or write `integral(f over domain)`",
+                     "this term reads %zu learnt values at each point, and the most is %zu", count, most);
+    else if (checker->program->term_count == MOST_TERMS)
         checker_fail(checker, draft->body, "relate vectors, or read the values from a table",
                      "a program has at most %d terms", MOST_TERMS);
+    else
+        return true;
+    return false;
+}
+
+static void add_term(Checker *checker, const Draft *draft) {
+    PdecProgram *program = checker->program;
+    if (!check_size(checker, draft))
         return;
-    }
     PdecTerm term = draft->term;
     term.name = unique_name(checker, draft->name);
     term.place = place_draft(checker, draft->location.place, draft->location.draft);
