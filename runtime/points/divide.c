@@ -119,7 +119,7 @@ static void view_lanes(const PdecGauge *gauge, size_t level, size_t lanes, View 
 static void view_level(const Divider *divider, const Box *box, size_t level, View *view) {
     PdecGauge *gauge = divider->gauge;
     double point[PDEC_MAX_COORDINATES], widest = 0;
-    size_t spanned[PDEC_MAX_RESOLVED], count = 0;
+    size_t spanned[PDEC_MAX_RESOLVED] = {0}, count = 0;
     load_centre(divider, box, point);
     pdec_gauge_evaluate(gauge, level, 1);
     view->value = pdec_gauge_value(gauge, level, 0);
@@ -154,7 +154,7 @@ static uint8_t curved_signs(const Divider *divider, const Box *box, size_t level
         is_coarse |= reads[i] && relative_width(divider, box, i) > divider->coarsest;
     uint8_t signs = PDEC_ANY_SIGN | PDEC_UNDEFINED;
     if (!is_coarse) {
-        View view;
+        View view = {0};
         view_level(divider, box, level, &view);
         double reach = 0; /* of the level's values from the centre, with a margin for what the corners miss */
         for (size_t i = 0; i < divider->locus->axis_count; i++)

@@ -36,7 +36,8 @@ static void fit_parabolas(const Line *line, bool is_monotone) {
     const size_t n = line->count;
     for (size_t i = 0; i <= n; i++) {
         const bool is_end = !line->is_closed && (i == 0 || i == n);
-        const size_t a = is_end ? (i ? n - 1 : 0) : (i + n - 1) % n, b = is_end ? (i ? n - 2 : 1) : i % n;
+        const size_t a = is_end ? (i ? n - 1 : 0) : (i ? i : n) - 1;
+        const size_t b = is_end ? (i ? n - 2 : 1) : (i < n ? i : 0);
         const double slope = is_end ? end_slope(line, a, b) : middle_slope(line, a, b);
         line->slopes[i] = is_monotone ? limit(slope, line->secants[a], line->secants[is_end ? a : b]) : slope;
     }

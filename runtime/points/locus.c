@@ -7,10 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_ALTERNATIVES = 4096
-};
-
 /* Sets of levels that are zero together. Wherever a condition holds, one of its sets is zero. */
 typedef struct {
     uint64_t *sets; /* `words` of bits each */
@@ -18,6 +14,7 @@ typedef struct {
 } Alternatives;
 
 typedef struct {
+    const PdecProgram *program;
     PdecLocus *locus;
     PdecArena *arena;
     PdecGauge *gauge;
@@ -83,13 +80,13 @@ static void add_union(Builder *builder, Alternatives *to, const uint64_t *a, con
     for (size_t i = 0; i < to->count; i++)
         if (!memcmp(to->sets + i * builder->words, set, bytes))
             return;
-    to->count += to->count < MAX_ALTERNATIVES;
+    builder->locus->is_too_branched |= ++to->count > PDEC_MAX_ALTERNATIVES;
 }
 
 static Alternatives combine(Builder *builder, Alternatives a, Alternatives b, bool needs_both) {
     Alternatives result = {0};
     const size_t words = builder->words;
-    for (size_t i = 0; i < (needs_both ? a.count * b.count : a.count + b.count) && result.count < MAX_ALTERNATIVES;
+    for (size_t i = 0; i < (needs_both ? a.count * b.count : a.count + b.count) && !builder->locus->is_too_branched;
          i++) {
         if (needs_both) {
             add_union(builder, &result, a.sets + i / b.count * words, b.sets + i % b.count * words);
@@ -103,7 +100,7 @@ static Alternatives combine(Builder *builder, Alternatives a, Alternatives b, bo
 
 /* The disjunctive normal form of the condition's equalities. Also marks the levels that its inequalities read. */
 static Alternatives find_alternatives(Builder *builder, const PdecLogic *logic) {
-    const PdecProgram *program = builder->locus->region.instance->program;
+    const PdecProgram *program = builder->program;
     const Alternatives always = {PDEC_MAKE(builder->arena, uint64_t, builder->words), 1};
     Alternatives *holds = PDEC_MAKE(builder->arena, Alternatives, program->condition_count);
     Alternatives *fails = PDEC_MAKE(builder->arena, Alternatives, program->condition_count);
@@ -179,7 +176,7 @@ static void add_candidate(Builder *builder, PdecPiece piece) {
 /* Planes go first, since they may leave a curved level nothing to fix. On a boundary, a single surface adds nothing to
  * those of the domain. */
 static void add_narrowed(Builder *builder, PdecPiece piece, const uint64_t *set) {
-    const PdecProgram *program = builder->locus->region.instance->program;
+    const PdecProgram *program = builder->program;
     piece = copy_piece(builder, piece);
     for (size_t pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < program->level_count; i++)
@@ -304,7 +301,8 @@ PdecLocus *pdec_locus_create(const PdecInstance *instance, const PdecPlace *plac
     *locus = (PdecLocus){
         .arena = pdec_arena_create(), .axis_count = axes, .time = PDEC_NONE, .isolated = {.axis_count = axes}};
     locus->is_cut = PDEC_MAKE(locus->arena, bool, program->level_count);
-    Builder builder = {.locus = locus, .arena = pdec_arena_create(), .words = program->level_count / 64 + 1};
+    Builder builder = {
+        .program = program, .locus = locus, .arena = pdec_arena_create(), .words = program->level_count / 64 + 1};
     builder.whole.fixed = PDEC_MAKE(locus->arena, double, axes);
     bool is_known[PDEC_MAX_COORDINATES];
     for (size_t i = 0; i < axes; i++) {
@@ -316,7 +314,8 @@ PdecLocus *pdec_locus_create(const PdecInstance *instance, const PdecPlace *plac
     locus->region = pdec_region_create(instance, place->region == PDEC_BOUNDARY, place->where, is_known);
     builder.gauge = pdec_region_gauge(&locus->region);
     find_candidates(&builder);
-    keep_pieces(&builder);
+    if (!locus->is_too_branched)
+        keep_pieces(&builder);
     locus->is_mixed = drops_a_part(&builder);
     pdec_gauge_destroy(builder.gauge);
     pdec_arena_destroy(builder.arena);

@@ -12,7 +12,8 @@
 #include "points/region.h"
 
 enum {
-    PDEC_MAX_CURVED = 4,  /* curved surfaces that meet in a piece */
+    PDEC_MAX_ALTERNATIVES = 1024, /* ways in which the equalities of a condition can hold */
+    PDEC_MAX_CURVED = 4,          /* curved surfaces that meet in a piece */
     PDEC_MAX_RESOLVED = 4 /* coordinates that curved levels may read before patches give way to plain rejection */
 };
 
@@ -23,9 +24,10 @@ typedef struct {
     size_t passive_count;
     size_t *cuts; /* levels whose surfaces may run through it */
     size_t cut_count;
-    size_t root;    /* which of a line's roots is its own */
-    double measure; /* of the piece within it */
-    double density; /* the mean of that measure per volume of the base */
+    size_t root;      /* which of a line's roots is its own */
+    double measure;   /* of the piece within it */
+    double density;   /* the mean of that measure per volume of the base */
+    bool is_reversed; /* the piece runs through it from the high end of the last base axis */
 } PdecPatch;
 
 typedef struct {
@@ -50,8 +52,9 @@ typedef struct {
     size_t piece_count; /* 0 where the place has no points */
     size_t dimension;
     double measure;
-    bool is_mixed;       /* `or` joins a part of a lower dimension to the rest, and it has no share of the points */
-    PdecPoints isolated; /* all the points, where the dimension is 0 */
+    bool is_mixed;        /* `or` joins a part of a lower dimension to the rest, and it has no share of the points */
+    bool is_too_branched; /* past PDEC_MAX_ALTERNATIVES, and so without pieces */
+    PdecPoints isolated;  /* all the points, where the dimension is 0 */
 } PdecLocus;
 
 /* With `at`, the locus spans space, at the time and parameters of that point. */

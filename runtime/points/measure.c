@@ -178,6 +178,7 @@ void pdec_piece_measure(PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge) {
     }
     if (piece->dimension > 1 && !piece->curved_count && piece->patch_count > 1)
         find_hull(locus, piece, gauge);
+    pdec_piece_chain(locus, piece, gauge);
     free(measurer.nodes.rows);
     pdec_rules_destroy(measurer.order.rules);
 }

@@ -158,7 +158,7 @@ static void rank_heights(const PdecPiece *piece, const PdecPatch *patch, PdecGau
 }
 
 void pdec_patch_orient(const PdecLocus *locus, const PdecPiece *piece, PdecPatch *patch, PdecGauge *gauge) {
-    double centre[PDEC_MAX_COORDINATES], ranks[PDEC_MAX_COORDINATES], gradient[PDEC_MAX_COORDINATES];
+    double centre[PDEC_MAX_COORDINATES], ranks[PDEC_MAX_COORDINATES] = {0}, gradient[PDEC_MAX_COORDINATES] = {0};
     for (size_t i = 0; i < gauge->axis_count; i++) {
         centre[i] = (patch->low[i] + patch->high[i]) / 2;
         ranks[i] = -1;

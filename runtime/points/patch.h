@@ -11,6 +11,9 @@ bool pdec_piece_divide(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gaug
 /* Finds the piece's patches and its measure. For isolated points it adds those to the locus's. */
 void pdec_piece_measure(PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge);
 
+/* Orders the patches along the piece, where it is a curve or one swept along axes that no level reads. */
+void pdec_piece_chain(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge);
+
 /* The measure of a rough piece, from the share of its proposals that it keeps. */
 double pdec_piece_estimate(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge);
 

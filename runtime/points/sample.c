@@ -80,7 +80,7 @@ static void propose(Sampler *sampler, double *unit, PdecPoints *points) {
     }
     const PdecPatch *patch = &sampler->patches[low];
     const size_t dimension = sampler->piece->dimension, time = sampler->locus->time;
-    unit[0] = (target - sums[low]) / (sums[low + 1] - sums[low]);
+    unit[0] = (patch->is_reversed ? sums[low + 1] - target : target - sums[low]) / (sums[low + 1] - sums[low]);
     double point[PDEC_MAX_COORDINATES];
     for (size_t i = 0; i < sampler->locus->axis_count; i++)
         point[i] = patch->low[i];

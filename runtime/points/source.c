@@ -66,7 +66,10 @@ static bool create_locus(PdecSource *source, bool is_integral, PdecDiagnostics *
             return true;
     }
     source->locus = pdec_locus_create(source->instance, source->place, is_integral ? corner : NULL);
-    if (!source->locus->piece_count)
+    if (source->locus->is_too_branched)
+        report(source, diagnostics, "the equalities of this place can hold in more than 1,024 ways",
+               "list the points in a table, or write several terms");
+    else if (!source->locus->piece_count)
         report(source, diagnostics, "this place has no points",
                source->place->region == PDEC_BOUNDARY
                    ? "the condition must hold somewhere on the boundary, which periodic coordinates and parameters do "
@@ -180,13 +183,15 @@ static PdecBatch *integrate(const PdecSource *integral, const PdecBatch *parent,
     }
     PdecBatch *batch = pdec_batch_create(program, integral->kernel, runs * length);
     batch->runs = runs;
-    for (size_t i = 0; i < batch->count; i++) {
-        const PdecPoints *rule = &rules[integral->locus ? 0 : i / length];
-        store_point(integral, batch, i, pdec_points_row(rule, pdec_min(i % length, rule->count - 1)));
-        batch->weights[i] *= i % length < rule->count;
-        for (size_t axis = 0; axis < program->coordinate_count; axis++)
-            if (program->coordinates[axis].role != PDEC_SPACE)
-                pdec_batch_column(batch, axis)[i] = pdec_batch_column(parent, axis)[i / length];
+    for (size_t run = 0; run < runs; run++) {
+        const PdecPoints *rule = &rules[integral->locus ? 0 : run];
+        for (size_t i = 0, at = run * length; i < length; i++, at++) {
+            store_point(integral, batch, at, pdec_points_row(rule, pdec_min(i, rule->count - 1)));
+            batch->weights[at] *= i < rule->count;
+            for (size_t axis = 0; axis < program->coordinate_count; axis++)
+                if (program->coordinates[axis].role != PDEC_SPACE)
+                    pdec_batch_column(batch, axis)[at] = pdec_batch_column(parent, axis)[run];
+        }
     }
     for (size_t i = 0; i < rule_count; i++)
         free(rules[i].rows);

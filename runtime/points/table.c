@@ -78,12 +78,12 @@ static PdecMessage at_line(const Reader *reader, const char *line, const char *h
     return pdec_table_message(reader->table, (size_t)(line - reader->table->bytes), help);
 }
 
-/* A row may start with # too: a label such as #12 in a column that is not read, or a spreadsheet's #N/A. */
+/* A row may start like a comment: a label such as #12 in a column that is not read, or a spreadsheet's #N/A. */
 static bool is_comment(const Reader *reader, const char *line) {
     const char *at = pdec_skip_blanks(line);
     if (!pdec_starts_comment(at))
         return false;
-    if (*at != '#' || at[1] == ' ' || reader->record.count < reader->header.width)
+    if (at[1] == ' ' || reader->record.count < reader->header.width || reader->record.filled > reader->header.width)
         return true;
     for (size_t i = 0; i < reader->query.count; i++)
         if (reader->header.positions[i] == 0)

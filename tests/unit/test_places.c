@@ -177,6 +177,20 @@ static void parts_of_unlike_dimension_are_refused(void) {
     }
 }
 
+static void too_many_alternatives_are_refused(void) {
+    char *text = pdec_format(CUBE "equation u = 0 where x < 1");
+    for (size_t i = 0; i < 33; i++) {
+        char *longer = pdec_format("%s %s%c = %zu / 40%s", text, i % 11 ? "or " : "and (", "xyz"[i / 11], i,
+                                   i % 11 == 10 ? ")" : "");
+        free(text);
+        text = longer;
+    }
+    Placed placed = placed_create(text, NULL);
+    CU_ASSERT(!placed.source && strstr(placed.messages, "1,024 ways"));
+    placed_destroy(&placed);
+    free(text);
+}
+
 static void empty_places_are_refused(void) {
     const char *const texts[] = {SQUARE "boundary u = 0 where x^2 + y^2 = 0.25", SQUARE "equation u = 0 where x > 1",
                                  RING "equation u = 0 where x = 0 and y = 0", LINE "boundary u = 0 where 0 < x < 1"};
@@ -205,7 +219,7 @@ static void normals_are_exact_and_outward(void) {
     placed_destroy(&placed);
 }
 
-/* Counts that independent points would miss by a tenth. */
+/* The zones of a sphere have equal areas, which independent points would miss by a tenth. */
 static void points_are_even(void) {
     Placed placed = place(CUBE "domain x^2 + y^2 + z^2 <= 0.81 boundary u = 0");
     PdecBatch *batch = pdec_source_draw(placed.source, (PdecDraw){.key = 5, .count = 4000});
@@ -219,12 +233,9 @@ static void points_are_even(void) {
 
     placed = place(SQUARE "domain x^2 + y^2 <= 1 boundary u = 0");
     batch = pdec_source_draw(placed.source, (PdecDraw){.key = 5, .count = 1000});
-    double sectors[10] = {0};
-    for (size_t i = 0; i < batch->count; i++)
-        sectors[(size_t)((atan2(pdec_batch_column(batch, 1)[i], pdec_batch_column(batch, 0)[i]) / M_PI + 1) *
-                         4.99999)]++;
-    for (size_t i = 0; i < 10; i++)
-        ASSERT_NEAR(sectors[i], 100, 4);
+    const double *x = pdec_batch_column(batch, 0), *y = pdec_batch_column(batch, 1);
+    for (size_t i = 1; i < batch->count; i++)
+        ASSERT_NEAR(hypot(x[i] - x[i - 1], y[i] - y[i - 1]) / (2 * M_PI / 1000), 1, 0.05);
     pdec_batch_destroy(batch);
     placed_destroy(&placed);
 }
@@ -275,6 +286,21 @@ static void integrals_follow_a_moving_domain(void) {
     placed_destroy(&placed);
 }
 
+/* The cylinder of Schaefer and Turek's channel. By Gauss's theorem the flux of (x^5, 0) is a moment of the disc. */
+static void integrals_over_a_rim_have_normals(void) {
+    Placed placed = place("space x in [0, 2.2], y in [0, 0.41] network u(x, y) let r = norm([x - 0.2, y - 0.2]) "
+                          "domain r >= 0.05 constraint integral(u * normal[1] over boundary where r = 0.05) = 1");
+    PdecBatch *batch = pdec_source_draw(placed.source, (PdecDraw){.count = 1});
+    const PdecBatch *nodes = batch->integrals[0];
+    double flux = 0;
+    for (size_t i = 0; i < nodes->count; i++)
+        flux +=
+            nodes->weights[i] * pow(20 * pdec_batch_column(nodes, 0)[i] - 4, 5) * placed_normal(&placed, nodes, 0)[i];
+    ASSERT_NEAR(flux, -0.05 * 5 * M_PI / 8, 1e-11);
+    pdec_batch_destroy(batch);
+    placed_destroy(&placed);
+}
+
 static void rows_are_filtered_and_counted(void) {
     Placed placed = placed_create(
         SQUARE "domain x^2 + y^2 < 1 data u = \"h\" where \"flag\" = 0 from \"t.csv\" with missing = -9999",
@@ -289,6 +315,8 @@ static void rows_are_filtered_and_counted(void) {
 }
 
 SUITE(TEST(boxes_and_faces), TEST(curves_in_the_plane), TEST(small_things_and_odd_units),
-      TEST(solids_and_moving_domains), TEST(parts_of_unlike_dimension_are_refused), TEST(empty_places_are_refused),
-      TEST(normals_are_exact_and_outward), TEST(points_are_even), TEST(a_small_hole_gets_points_but_no_more_weight),
-      TEST(windows_and_keys), TEST(integrals_follow_a_moving_domain), TEST(rows_are_filtered_and_counted))
+      TEST(solids_and_moving_domains), TEST(parts_of_unlike_dimension_are_refused),
+      TEST(too_many_alternatives_are_refused), TEST(empty_places_are_refused), TEST(normals_are_exact_and_outward),
+      TEST(points_are_even), TEST(a_small_hole_gets_points_but_no_more_weight), TEST(windows_and_keys),
+      TEST(integrals_follow_a_moving_domain), TEST(integrals_over_a_rim_have_normals),
+      TEST(rows_are_filtered_and_counted))

@@ -42,15 +42,14 @@ static void variants_read_alike(void) {
         "x,h\r.5,1.5D-3\r-2.,+1234.25\r",
         "sep=;\nx;h\n0,5;0,0015\n-2;1234,25\n;\n",
         "x;h\n0.5;0.0015\n-2;1234.25\n",
-        "x\tnote\th\n0,5\t\t1,5E-03\n\xe2\x88\x92"
-        "2\ta, b; c\t1234,25\n",
+        "x\tnote\th\n0,5\t\t1,5E-03\n−2\ta, b; c\t1234,25\n",
         "   X     H\n  0.5  1.5e-3\n\n -2 \t 1234.25  \n",
         "x | h\n0.5 | 0.0015\n-2 | 1234.25\n",
         "\"x\",\"site, name\",\" h \"\n\"0,5\",\"say \"\"hi\"\"\nagain\",\"0,0015\"\n-2,5\" pipe,\"1234,25\"\n",
         "Heads h at x in 2024\nx and h\n# made by a logger\n\n x ,\xc2\xa0H,\n0.5,0.0015,\n# restart\n-2,1234.25,\n",
         "% Nodes: 2\n% x   h\n0.5 0.0015\n-2 1234.25\n",
         "x,h\n# x h are in metres\nm,1/s\n0.5,0.0015\nx,h\n-2,1234.25\n",
-        "well,h,x\n#1,0.0015,0.5\n#2,1234.25,-2\n",
+        "well,h,x\n#1,0.0015,0.5\n%RH,1234.25,-2\n",
         ",H,x,h\n0,9,0.5,0.0015\n1,9,-2,1234.25\n",
     };
     for (size_t i = 0; i < PDEC_LENGTH(texts); i++)
