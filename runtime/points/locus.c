@@ -144,7 +144,7 @@ static bool fix_axis(const Builder *builder, PdecPiece *piece, size_t axis, doub
 
 static bool fix_level(const Builder *builder, PdecPiece *piece, size_t index) {
     const PdecRegionTest *region = &builder->locus->region;
-    const PdecLevel *level = &region->instance->program->levels[index];
+    const PdecLevel *level = &builder->program->levels[index];
     bool is_judged = false, is_free = false;
     for (size_t i = 0; i < region->level_count; i++)
         is_judged |= region->levels[i] == index;
@@ -155,7 +155,7 @@ static bool fix_level(const Builder *builder, PdecPiece *piece, size_t index) {
     if (!is_judged || !is_free)
         return true;
     if (level->axis != PDEC_NONE)
-        return fix_axis(builder, piece, level->axis, pdec_scalar(region->instance, level->position));
+        return fix_axis(builder, piece, level->axis, pdec_scalar(builder->gauge->instance, level->position));
     if (!piece->dimension || piece->curved_count == PDEC_MAX_CURVED)
         return false;
     piece->curved[piece->curved_count++] = index;
