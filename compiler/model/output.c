@@ -64,6 +64,17 @@ static void add_network_outputs(Checker *checker) {
         }
 }
 
+/* The verdict reads the networks themselves, whatever the program outputs. */
+static void add_network_kernel(Checker *checker, PdecNetwork *network) {
+    Node *values = PDEC_MAKE(checker->arena, Node, network->output_count);
+    for (size_t i = 0; i < network->output_count; i++)
+        values[i] = scope_find(checker, network->outputs[i])->value.nodes[0];
+    PlaceDraft draft = {.where = NODE_ONE};
+    axes_add(checker, &draft.axes, values, network->output_count);
+    network->kernel = problem_add_kernel(checker->problem, values, network->output_count, false, PDEC_NONE);
+    network->place = place_draft(checker, place_without_table(PDEC_INTERIOR, network->span), draft);
+}
+
 void outputs_close(Checker *checker) {
     for (size_t i = 0; i < checker->request->output_count; i++) {
         const Expr *expr = checker_parse(checker, "expression", checker->request->outputs[i]);
@@ -72,4 +83,6 @@ void outputs_close(Checker *checker) {
     }
     if (checker->program->output_count == 0 && checker->error_count == 0)
         add_network_outputs(checker);
+    for (size_t n = 0; n < checker->program->network_count && checker->error_count == 0; n++)
+        add_network_kernel(checker, &checker->program->networks[n]);
 }

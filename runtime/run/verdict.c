@@ -156,6 +156,7 @@ PdecVerdict *pdec_verdict_create(const PdecJudge *judge, const PdecSession *sess
     const PdecProgram *program = training->instance->program;
     PdecVerdict *verdict = PDEC_NEW(PdecVerdict, 1);
     verdict->terms = PDEC_NEW(PdecTermVerdict, program->term_count);
+    pdec_measure_load(training, session->domains, training->model);
     bool all_hold = true;
     for (size_t t = 0; t < program->term_count; t++) {
         verdict->terms[t] = judge->references[t]
@@ -169,6 +170,7 @@ PdecVerdict *pdec_verdict_create(const PdecJudge *judge, const PdecSession *sess
     for (size_t o = 0; o < program->output_count; o++)
         verdict->outputs[o] = scalar_output(training, &judge->outputs->evaluators[o]);
     check_integrals(judge, training, verdict);
+    pdec_engine_load(training->engine, training->model);
     return verdict;
 }
 

@@ -68,6 +68,12 @@ PdecSession *pdec_session_create(const PdecInstance *instance, PdecModel *model,
         session->training.sources[t] = pdec_source_create(instance, term->place, term->kernel, diagnostics);
         has_points &= session->training.sources[t] != NULL;
     }
+    session->domains = PDEC_NEW(PdecSource *, program->network_count);
+    for (size_t n = 0; n < program->network_count && has_points; n++) {
+        const PdecNetwork *network = &program->networks[n];
+        session->domains[n] = pdec_source_create(instance, network->place, network->kernel, diagnostics);
+        has_points = session->domains[n] != NULL;
+    }
     if (has_points && pdec_audit_places(instance, diagnostics))
         return session;
     pdec_session_destroy(session);
@@ -81,6 +87,10 @@ void pdec_session_destroy(PdecSession *session) {
     for (size_t t = 0; t < training->instance->program->term_count; t++)
         if (training->sources[t])
             pdec_source_destroy(training->sources[t]);
+    for (size_t n = 0; n < training->instance->program->network_count; n++)
+        if (session->domains[n])
+            pdec_source_destroy(session->domains[n]);
+    free(session->domains);
     free(training->sources);
     pdec_state_destroy(training->state);
     pdec_model_destroy(training->model);
@@ -215,7 +225,7 @@ static bool meets_tolerance(const Stage *stage) {
     if (stage->settings->tolerance == 0 || training->step % interval)
         return false;
     PdecModel *best = stage->method->best(stage->self);
-    pdec_engine_load(training->engine, best);
+    pdec_measure_load(training, stage->session->domains, best);
     const bool is_met = is_within(training, stage->settings, false) && is_within(training, stage->settings, true);
     pdec_engine_load(training->engine, training->model);
     pdec_model_destroy(best);

@@ -27,6 +27,7 @@ typedef enum {
 /* One pass through a schedule. */
 typedef struct {
     PdecTraining training; /* after pdec_train, its model is the one to keep, and is loaded */
+    PdecSource **domains;  /* for each network */
     uint64_t seed;
     size_t stage;
     size_t steps; /* of all stages */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "network/shape.h"
 
 #include <stdlib.h>
 
@@ -9,6 +10,8 @@
 static const uint64_t fresh_key = 0x6672657368U;
 
 enum {
+    RANGE_POINTS = 1 << 10,
+    MOST_HALVINGS = 5, /* of a scale: an output that is rightly constant still needs one */
     MOST_POINTS = 1 << 15,
     LEAST_POINTS = 1 << 12,
     POINTS_WITH_QUADRATURE = 1 << 7 /* where each point brings an integral over space */
@@ -65,6 +68,37 @@ void pdec_term_sizes(const PdecTraining *training, size_t term, const PdecBatch 
         sizes[c] = isnormal(square) ? sqrt(square) : 1;
     }
     free(values);
+}
+
+static double range_of(const double *values, size_t count) {
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        low = fmin(low, values[i]);
+        high = fmax(high, values[i]);
+    }
+    return high - low;
+}
+
+void pdec_measure_load(const PdecTraining *training, PdecSource *const *domains, const PdecModel *model) {
+    PdecModel *sized = pdec_model_copy(model);
+    pdec_engine_load(training->engine, model);
+    for (size_t n = 0; n < model->program->network_count; n++) {
+        const PdecNetwork *network = &model->program->networks[n];
+        PdecBatch *batch = pdec_fresh_points(domains[n], RANGE_POINTS);
+        double *values = pdec_batch_values(training, batch);
+        for (size_t o = 0; o < network->output_count; o++) {
+            const double range = range_of(values + o * batch->stride, batch->count);
+            double *scale = &sized->outputs[network->first_output + o].scale;
+            for (size_t halvings = 0; halvings < MOST_HALVINGS && fabs(*scale) > M_SQRT2 * range; halvings++) {
+                *scale /= 2;
+                pdec_shape_scale_head(sized, network->first_output + o, 2);
+            }
+        }
+        free(values);
+        pdec_batch_destroy(batch);
+    }
+    pdec_engine_load(training->engine, sized);
+    pdec_model_destroy(sized);
 }
 
 /* Like fmax, but NaN wins. */

@@ -133,6 +133,14 @@ class Stopping(ProgramTest):
         self.assertLess(read_csv(self.read("problem.run/history.csv"))["loss"][-1], 1e-12)
         self.assertEqual(summary["status"], "unsatisfied")
 
+    def test_a_generous_scale_does_not_make_a_term_hold(self):
+        # The first problem leaves a scale near 100; the second has a solution of size 1, and misses by 1.
+        self.train(POISSON.replace("pi^2*", "1000*") + "train penalty(steps = 0)", name="large")
+        text = POISSON + "constraint pin: u = 2 where x = 0.5 with weight = 1e-9\ntrain penalty(optimizer = lbfgs, steps = 300)"
+        pin = self.train(text, "--init", "large.run")["terms"][2]
+        self.assertAlmostEqual(pin["rms"], 1, 2)
+        self.assertFalse(pin["holds"])
+
     def test_integrals_with_too_few_nodes_are_named(self):
         rough, fine = "integral(u*sin(30*x), x, 0, 1, nodes = 4)", "integral(u, x, 0, 1)"
         terms = f"output rough = {rough}, fine = {fine}\nconstraint moment: {rough} = 0\nconstraint area: {fine} = 1\n"

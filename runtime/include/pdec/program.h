@@ -93,6 +93,7 @@ typedef struct {
     const size_t *widths;   /* of the hidden layers, where stated */
     size_t depth;           /* 0 where the runtime chooses */
     const char *activation; /* the name of the stated one, or NULL */
+    size_t kernel, place;   /* its outputs, and the domain in its coordinates */
     PdecSpan span;
 } PdecNetwork;
 
