@@ -8,13 +8,15 @@ bool isa_is_native(Isa isa) {
 }
 
 /* All of x86-64-v3 and v4, since LLVM may use any part of a level. glibc is asked rather than the processor: it also
- * knows which registers the kernel saves, and what GLIBC_TUNABLES has switched off. */
+ * knows which registers the kernel saves, and what GLIBC_TUNABLES has switched off. AVX512VL is bit 31, where
+ * the shift in glibc 2.36 overflows. */
 bool isa_runs_here(Isa isa) {
     const bool has_v3 = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(F16C) &&
                         CPU_FEATURE_ACTIVE(BMI1) && CPU_FEATURE_ACTIVE(BMI2) && CPU_FEATURE_ACTIVE(LZCNT) &&
                         CPU_FEATURE_ACTIVE(MOVBE);
     const bool has_v4 = has_v3 && CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) &&
-                        CPU_FEATURE_ACTIVE(AVX512CD) && CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL);
+                        CPU_FEATURE_ACTIVE(AVX512CD) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
+                        __builtin_cpu_supports("avx512vl");
     return isa == ISA_SSE2 || (isa == ISA_AVX2 && has_v3) || (isa == ISA_AVX512 && has_v4);
 }
 #else
