@@ -25,7 +25,9 @@ static size_t nearest_end(const double *ends, const bool *is_taken, size_t count
     size_t nearest = 0;
     double least = INFINITY;
     for (size_t end = 0; end < 2 * count; end++) {
-        double distance = is_taken[end / 2] ? INFINITY : 0;
+        if (is_taken[end / 2])
+            continue;
+        double distance = 0;
         for (size_t i = 0; i < axes; i++)
             distance += fabs(ends[end * axes + i] - point[i]);
         if (distance < least) {

@@ -16,7 +16,8 @@ static double evaluate(const PdecExternals *externals, size_t index, const PdecP
 void pdec_externals_call(const PdecExternals *externals, size_t external, const PdecPartial *partial,
                          const double *arguments, double *results, size_t count) {
     const size_t arity = externals->program->externals[external].arity;
-    double point[PDEC_MAX_COORDINATES + 3] = {0};
+    double point[PDEC_MAX_COORDINATES + 3];
+    point[0] = point[1] = point[2] = 0; /* clearing it all would cost as much as a call */
     for (size_t i = 0; i < count; i++) {
         bool repeats = i > 0; /* as the lanes that pad a vector do */
         for (size_t j = 0; j < arity; j++) {

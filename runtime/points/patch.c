@@ -104,7 +104,11 @@ double pdec_patch_lift(const PdecPiece *piece, const PdecPatch *patch, PdecGauge
     if (!piece->dimension)
         return 1;
     Matrix matrix = {0};
-    linearise(piece, heights, gauge, point, matrix);
+    /* The search for a single root mostly ends with a look at the root itself. */
+    if (piece->curved_count == 1 && gauge->columns[(size_t)*heights * PDEC_MAX_LANES] == point[*heights])
+        matrix[0][0] = pdec_gauge_slope(gauge, piece->curved[0], *heights, 0);
+    else
+        linearise(piece, heights, gauge, point, matrix);
     /* A surface that moves is measured by its area at each time, not by its area in space-time. */
     const double in_space = gradient_volume(piece, gauge, true);
     double density =
