@@ -48,7 +48,7 @@ class Methods(ProgramTest):
             ("penalty(optimizer = lbfgs, steps = 400)", 1e-4),
             ("dual(rate = 0.005, steps = 3000, batch = 32)", 1e-2),
             ("dual(rate = 0.005, steps = 3000, violation = absolute, ascent = 0.01)", 1e-2),
-            ("dual(optimizer = lbfgs, steps = 400, augmented = true)", 1e-4),
+            ("dual(optimizer = lbfgs, steps = 800, augmented = true)", 1e-4),
             ("tanabe(mode = reduced, steps = 3000)", 1e-2),
             ("tanabe(mode = reduced, reduction = huber, steps = 3000)", 1e-2),
             ("tanabe(mode = pointwise, rate = 0.005, steps = 3000)", 1e-2),
@@ -57,7 +57,7 @@ class Methods(ProgramTest):
                 self.assertLess(error_of(self.train(f"{POISSON}train {train}")), bound)
 
     def test_augmented_dual_finds_a_constrained_optimum(self):
-        summary = self.train(CONTROL + "train dual(augmented = true, optimizer = lbfgs, steps = 1000)")
+        summary = self.train(CONTROL + "train dual(augmented = true, optimizer = lbfgs, steps = 1500)")
         self.assertLess(error_of(summary), 2e-3)
 
     def test_an_inequality_binds_with_its_multiplier(self):

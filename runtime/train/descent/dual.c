@@ -10,8 +10,8 @@
  * hide the objective from a first-order optimiser. */
 static const double first_penalty = 2, last_penalty = 20, penalty_growth = 1.005;
 
-/* The textbook update, λ += ρg, is for a loss that has been minimised, which takes some tens of steps. */
-static const double steps_per_update = 50;
+/* The textbook update, λ += ρg, is for a loss that has been minimised, which takes a hundred steps or more. */
+static const double steps_per_update = 100;
 
 static bool has_multipliers(const PdecLossTerm *term, const PdecSettings *settings) {
     if (settings->augmented)
