@@ -193,7 +193,7 @@ static bool fit_offsets(Probe *probe, bool from_conditions) {
 typedef struct {
     double largest_own; /* among those that read one output alone */
     double log_sum, count;
-    double least_shared;
+    double least_shared, largest_condition;
 } Demands;
 
 static Demands demands(const Probe *probe, double negligible) {
@@ -209,10 +209,16 @@ static Demands demands(const Probe *probe, double negligible) {
             found.largest_own = fmax(found.largest_own, size);
         else
             found.least_shared = found.least_shared > 0 ? fmin(found.least_shared, size) : size;
+        if (c->is_condition)
+            found.largest_condition = fmax(found.largest_condition, size);
         found.log_sum += log(size);
         found.count++;
     }
     return found;
+}
+
+static double typical(Demands asked) {
+    return asked.count > 0 ? exp(asked.log_sum / asked.count) : 0;
 }
 
 /* In units of the output's present scale. */
@@ -231,7 +237,7 @@ static bool find_scales(Probe *probe, bool from_own) {
         if (probe->is_known[o])
             continue;
         const Demands asked = output_demands(probe, o);
-        scales[o] = from_own ? asked.largest_own : asked.count > 0 ? exp(asked.log_sum / asked.count) : 0;
+        scales[o] = from_own ? asked.largest_own : fmax(typical(asked), asked.largest_condition);
     }
     bool found = false;
     for (size_t o = 0; o < total; o++)
@@ -300,7 +306,7 @@ static void find_unknown(Probe *probe, const PdecUnknown *unknown) {
         measure(probe);
         const Demands asked = demands(probe, 0);
         if (asked.count > 0)
-            least = fmin(least, exp(asked.log_sum / asked.count));
+            least = fmin(least, typical(asked));
     }
     if (unknown->low != PDEC_NONE && unknown->high != PDEC_NONE) {
         const PdecInstance *instance = probe->training->instance;

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const double OUTLIER = 4;
+
 static const PdecTerm *term_of(const PdecSystem *system, const PdecBlock *block) {
     return &system->instance->program->terms[block->term];
 }
@@ -15,43 +17,56 @@ static double stated_weight(const PdecSystem *system, const PdecBlock *block) {
     return pdec_scalar(system->instance, term_of(system, block)->weight);
 }
 
-static double mean_of(const double *numbers, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += numbers[i];
-    return sum / (double)count;
-}
-
-static double typical(const double *numbers, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += sqrt(sqrt(numbers[i]));
-    return pow(sum / (double)count, 4);
-}
-
-/* The squared lengths of a block's unweighted rows, [row][point]. */
+/* The lengths of a block's unweighted rows, [row][point]. */
 static double *row_lengths(const PdecSystem *system, const PdecBlock *block) {
     const PdecRows rows = {.count = block->batch->count, .rows = term_of(system, block)->component_count};
     double *lengths = PDEC_NEW(double, rows.rows *rows.count);
     pdec_engine_row_lengths(system->engine, block->batch, rows, lengths);
+    for (size_t i = 0; i < rows.rows * rows.count; i++)
+        lengths[i] = sqrt(lengths[i]);
     return lengths;
 }
 
+/* A mean that a few huge entries do not rule. */
+static double typical(const double *numbers, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += sqrt(fabs(numbers[i]));
+    return pow(sum / (double)count, 2);
+}
+
+/* Cauchy's loss, by reweighting: far beyond the typical residual, a row pulls ever less. */
+static void forgive_outliers(PdecSystem *system, const PdecBlock *block) {
+    const size_t count = block->batch->count, stride = block->batch->stride;
+    double *values = PDEC_NEW(double, block->rows *stride);
+    pdec_engine_values(system->engine, block->batch, values);
+    for (size_t c = 0; c < block->rows; c++) {
+        if (term_of(system, block)->is_inequality[c])
+            continue;
+        double *weights = system->weights + block->first + c * stride, *residuals = values + c * stride;
+        for (size_t i = 0; i < count; i++)
+            residuals[i] *= weights[i];
+        const double limit =
+            (term_of(system, block)->kind == PDEC_EQUATION ? OUTLIER : OUTLIER) * typical(residuals, count);
+        for (size_t i = 0; limit > 0 && i < count; i++)
+            weights[i] /= hypot(1, residuals[i] / limit);
+    }
+    free(values);
+}
+
+/* Rows in a steep layer are far longer than the rest, and would take the step for themselves. Those of a constraint are
+ * brought halfway, on a logarithmic scale, to the typical length. Observations all count alike. */
 static void balance_residuals(PdecSystem *system, const PdecBlock *block, double emphasis, double *scales) {
     const size_t count = block->batch->count;
+    const bool is_data = term_of(system, block)->kind == PDEC_DATA;
     double *all_lengths = row_lengths(system, block);
     for (size_t c = 0; c < block->rows; c++) {
-        const double *lengths = all_lengths + c * count,
-                     mean = 1 > 0 ? typical(lengths, count) : mean_of(lengths, count);
+        const double *lengths = all_lengths + c * count, length = typical(lengths, count);
         double *weights = system->weights + block->first + c * block->batch->stride;
-        scales[c] = mean > 0 && isfinite(mean) ? stated_weight(system, block) / mean : 0;
-        if (term_of(system, block)->kind != PDEC_EQUATION && term_of(system, block)->kind != PDEC_CONSTRAINT)
-            scales[c] *= 1;
-        const double floor = 0.1;
-        const double single = term_of(system, block)->kind == PDEC_DATA ? 0 : 0.5;
-        for (size_t i = 0; i < count; i++)
+        scales[c] = isnormal(length * length) ? stated_weight(system, block) / (length * length) : 0;
+        for (size_t i = 0; scales[c] > 0 && i < count; i++)
             weights[i] =
-                sqrt(emphasis * scales[c] / (double)count * (mean > 0 ? pow(floor + lengths[i] / mean, -single) : 1));
+                sqrt(scales[c] / (double)count * (is_data ? emphasis : 1 / hypot(1.0 / 3, lengths[i] / length)));
     }
     free(all_lengths);
 }
@@ -62,14 +77,16 @@ static double stiffness(const PdecSystem *system, const PdecBlock *block) {
     if (block->kind == PDEC_INTEGRAND) {
         double *lengths = row_lengths(system, block), sum = 0;
         for (size_t i = 0; i < count; i++)
-            sum += system->weights[block->first + i] * sqrt(lengths[i]);
+            sum += system->weights[block->first + i] * lengths[i];
         free(lengths);
         return sum;
     }
     const PdecBlockContext context = {system, block};
     double *lengths = PDEC_NEW(double, block->rows *count);
     pdec_engine_row_lengths(system->engine, block->batch, pdec_block_rows(&context, 0, count), lengths);
-    const double trace = mean_of(lengths, block->rows * count) * (double)(block->rows * count);
+    double trace = 0;
+    for (size_t i = 0; i < block->rows * count; i++)
+        trace += lengths[i];
     free(lengths);
     return trace;
 }
@@ -117,9 +134,15 @@ void pdec_balance(const PdecTraining *training, PdecSystem *system, double empha
     for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++) {
         minimizes |= block->kind == PDEC_INTEGRAND;
         if (block->kind == PDEC_RESIDUALS)
-            balance_residuals(system, block, is_objective(system, block) ? emphasis : 1,
+            balance_residuals(system, block, emphasis,
                               scales + pdec_first_component(system->instance->program, block->term));
     }
     if (minimizes)
         balance_objective(training, system, emphasis, scales);
+}
+
+void pdec_balance_forgive(PdecSystem *system) {
+    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++)
+        if (!is_objective(system, block))
+            forgive_outliers(system, block);
 }

@@ -1,6 +1,7 @@
 #include "train/joint/course.h"
 
 #include "base/memory.h"
+#include "train/joint/objective.h"
 
 #include <math.h>
 
@@ -9,15 +10,33 @@ static const PdecStyle ENTRANTS[] = {
     {.depth = 4, .first = PDEC_TANH, .rest = PDEC_TANH, .gain = 2, .head = 0.5},
     {.depth = 3, .first = PDEC_SINE, .rest = PDEC_SINE, .gain = 2, .head = 0.5},
     {.depth = 1, .first = PDEC_SINE, .gain = 16, .head = 0.1},
+    {.depth = 1, .first = PDEC_SINE, .gain = 100, .head = 0.1},
 };
 
 enum {
     ENTRANT_COUNT = PDEC_LENGTH(ENTRANTS),
-    FIRST_PARAMETERS = 250,
+    ALL_ROUNDER = 1,
+    FIRST_PARAMETERS = 112,
     MAX_PARAMETERS = 4096, /* two matrices of this order take 270 MB */
     MAX_FULL_PARAMETERS = 2000,
-    MAX_ROWS = 40000
+    MAX_ROWS = 40000,
+    TURN_STEPS = 60,
+    WINDOW_STEPS = 40, /* over which progress is measured */
+    MAX_STALLS = 6
 };
+
+/* Relative violations. Without a limit training ends at once when they are ample, and at a stall when they are good
+ * enough. With one it goes on until they are exact. */
+static const double EXACT = 1e-14, AMPLE = 1e-9, GOOD_ENOUGH = 3e-7;
+
+/* The horizon moves on below these. An ordinary differential equation is cheap, and often long. */
+static const double MARCH_ON = 1e-2, MARCH_ON_LINE = 1e-4;
+
+/* A damping as small as this is lost in the rounding of the Gram matrix, and more weights would gain little. */
+static const double ROUNDING_DAMPING = 1e-14;
+
+/* What two cores do in about 15 seconds. */
+static const double DEFAULT_WORK = 2.5e12;
 
 /* Marching is sound where the past does not depend on the future. */
 static bool is_causal(const PdecProgram *program) {
@@ -36,12 +55,23 @@ static bool is_causal(const PdecProgram *program) {
 }
 
 static double first_horizon(const PdecTraining *training) {
-    return training->is_fresh && is_causal(training->instance->program) ? 0.125 : 1;
+    return is_causal(training->instance->program) ? 0.125 : 1;
 }
 
 PdecCourse pdec_course_start(const PdecTraining *training) {
-    const bool races = training->is_fresh && pdec_shape_is_free(training->instance->program);
-    return (PdecCourse){.entrant = races ? 0 : ENTRANT_COUNT, .horizon = first_horizon(training)};
+    const PdecProgram *program = training->instance->program;
+    const bool races = training->is_fresh && pdec_shape_is_free(program) && pdec_first_minimize(program) == PDEC_NONE;
+    return (PdecCourse){.entrant = races ? 0 : ENTRANT_COUNT,
+                        .leader = ALL_ROUNDER,
+                        .level = program->coordinate_count == 1 ? 0 : 2,
+                        .horizon = training->is_fresh ? first_horizon(training) : 1};
+}
+
+/* Sines start fast on any problem, but in the long run tanh overtakes them unless their lead is large. */
+double pdec_course_handicap(const PdecCourse *course) {
+    if (course->entrant >= ENTRANT_COUNT)
+        return 0;
+    return log(30) * ((course->entrant == ALL_ROUNDER) - (course->leader == ALL_ROUNDER));
 }
 
 PdecStyle pdec_course_style(const PdecCourse *course) {
@@ -56,12 +86,15 @@ size_t pdec_course_parameters(const PdecCourse *course) {
 size_t pdec_course_rows(const PdecCourse *course, size_t parameters) {
     const double planned = (double)pdec_course_parameters(course);
     const double rows = 3.5 * (parameters > MAX_FULL_PARAMETERS ? planned : fmax(planned, (double)parameters));
-    return (size_t)fmin(fmax(rows, 0), parameters > MAX_PARAMETERS ? MAX_PARAMETERS : MAX_ROWS);
+    return (size_t)fmin(rows, parameters > MAX_PARAMETERS ? MAX_PARAMETERS : MAX_ROWS);
 }
 
 static PdecTurn end_turn(PdecCourse *course, const PdecTraining *training) {
     course->steps = course->gain = 0;
-    course->entrant = 0 > 0 ? ENTRANT_COUNT : course->entrant + 1;
+    course->entrant++;
+    /* The last entrant is for very many periods. Its random frequencies have a chance only on a line. */
+    if (course->entrant == ENTRANT_COUNT - 1 && training->instance->program->coordinate_count > 1)
+        course->entrant++;
     course->horizon = first_horizon(training);
     return course->entrant < ENTRANT_COUNT ? PDEC_NEXT_ENTRANT : PDEC_TAKE_LEADER;
 }
@@ -73,21 +106,22 @@ static PdecTurn extend(PdecCourse *course) {
     return PDEC_EXTEND;
 }
 
-static PdecTurn look_at_progress(PdecCourse *course, const PdecTraining *training) {
+static PdecTurn look_at_progress(PdecCourse *course, const PdecTraining *training, PdecRoundResult round) {
     const double gain = course->gain;
     course->steps = course->gain = 0;
-    if (gain > 0.7) {
-        course->stalls = 0;
+    course->stalls = gain > 0.7 ? 0 : course->stalls + 1;
+    if (course->stalls == 0)
         return PDEC_CARRY_ON;
-    }
-    course->stalls++;
     if (course->horizon < 1 && course->stalls > 1)
         return extend(course);
+    const bool is_accurate = course->horizon == 1 && (round.relative < GOOD_ENOUGH || round.damping < ROUNDING_DAMPING);
+    if (!training->has_limit && (is_accurate || course->stalls > MAX_STALLS))
+        return PDEC_STOP;
     if (pdec_course_parameters(course) < MAX_PARAMETERS) {
         course->level++;
         return PDEC_GROW;
     }
-    return gain > 0 || (training->has_limit && course->stalls < 10) ? PDEC_CARRY_ON : PDEC_STOP;
+    return gain > 0 || course->stalls <= 2 * MAX_STALLS ? PDEC_CARRY_ON : PDEC_STOP;
 }
 
 PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, PdecRoundResult round) {
@@ -97,13 +131,14 @@ PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, P
     course->gain += isfinite(round.gain) ? fmax(round.gain, 0) : 0;
     if (is_racing && round.gain > 0)
         course->leader = course->entrant;
-    if (course->horizon == 1 && round.is_settled && round.relative < (training->has_limit ? 1e-14 : 1e-8))
+    if (course->horizon == 1 && round.is_settled && round.relative < (training->has_limit ? EXACT : AMPLE))
         return PDEC_STOP;
-    if (!training->has_limit && course->work > 2e12)
+    if (!training->has_limit && course->work > DEFAULT_WORK)
         return PDEC_STOP;
-    if (is_racing && course->steps >= 60)
+    if (is_racing && course->steps >= TURN_STEPS)
         return end_turn(course, training);
-    if (course->horizon < 1 && round.relative < 0.01)
+    const double march_on = training->instance->program->coordinate_count > 1 ? MARCH_ON : MARCH_ON_LINE;
+    if (course->horizon < 1 && round.relative < march_on)
         return extend(course);
-    return !is_racing && course->steps >= 40 ? look_at_progress(course, training) : PDEC_CARRY_ON;
+    return !is_racing && course->steps >= WINDOW_STEPS ? look_at_progress(course, training, round) : PDEC_CARRY_ON;
 }

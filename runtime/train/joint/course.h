@@ -24,6 +24,7 @@ typedef struct {
     double work;
     double gain;     /* over the best model before it */
     double relative; /* violation, on fresh points */
+    double damping;
     bool is_settled; /* no objective is still moving */
 } PdecRoundResult;
 
@@ -38,6 +39,9 @@ typedef enum {
 
 PdecCourse pdec_course_start(const PdecTraining *training);
 PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, PdecRoundResult round);
+
+/* What to add to the gain of the entrant whose turn it is. */
+double pdec_course_handicap(const PdecCourse *course);
 
 PdecStyle pdec_course_style(const PdecCourse *course);
 

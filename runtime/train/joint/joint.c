@@ -15,6 +15,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    ROUND_STEPS = 5,
+    CLASH_ROUNDS = 8 /* as a clash narrows, surveys start to miss it */
+};
+
+static const double FIRST_DAMPING = 1e-2;
+
 /* Doubles alone, so that it can live in the stage's state. With the model at which the round began, it decides the
  * round's system. */
 typedef struct {
@@ -23,6 +30,7 @@ typedef struct {
     double draw;  /* the number of the round's survey */
     double steps; /* of this round */
     double damping, best_damping;
+    double clash; /* rounds for which conditions are still taken to clash */
 } Progress;
 
 typedef struct {
@@ -66,6 +74,8 @@ static void begin_round(Joint *joint, const PdecSurvey *survey) {
     pdec_balance(joint->training, joint->system, joint->emphasis, joint->scales);
     if (joint->minimizes)
         pdec_multipliers_apply(joint->training, joint->system, joint->emphasis, joint->scales);
+    else if (joint->progress->clash > 0)
+        pdec_balance_forgive(joint->system);
     joint->loss = pdec_judge_loss(joint->training->instance->program, survey->squares, joint->scales, joint->emphasis);
     free(joint->values);
     joint->values = PDEC_NEW(double, joint->system->slot_count);
@@ -86,9 +96,9 @@ static void start_entrant(Joint *joint) {
     pdec_model_copy_scalings(model, old);
     pdec_clamp_unknowns(joint->training->instance, model);
     replace_model(joint, model);
-    joint->progress->damping = 1e-2;
+    joint->progress->damping = FIRST_DAMPING;
     joint->progress->objective = pdec_objective_start();
-    pdec_multipliers_clear(joint->training);
+    joint->progress->clash = 0;
 }
 
 static void take_best(Joint *joint) {
@@ -98,7 +108,6 @@ static void take_best(Joint *joint) {
     replace_model(joint, best);
     joint->progress->course.horizon = pdec_judge_best_score(joint->training).horizon;
     joint->progress->damping = joint->progress->best_damping;
-    pdec_multipliers_clear(joint->training);
 }
 
 static void grow(Joint *joint) {
@@ -112,21 +121,38 @@ static PdecScore score_of(const Joint *joint, const PdecSurvey *survey) {
     return (PdecScore){survey->sampling.horizon, survey->squares, joint->scales};
 }
 
+static double gain_of(const Joint *joint, const PdecSurvey *survey) {
+    return pdec_judge_gain(joint->training, score_of(joint, survey), joint->emphasis) +
+           pdec_course_handicap(&joint->progress->course);
+}
+
 /* The constraints alone cannot rank models that also minimise: there the later one wins unless it is much worse. */
-static double handicap(const Joint *joint) {
-    return joint->minimizes ? log(100) : 0;
+static bool is_better(const Joint *joint, double gain) {
+    return gain > (joint->minimizes ? -log(100) : 0);
+}
+
+/* In floating-point operations at the speed of a Gram matrix. A step passes through the kernels about 25 times, with
+ * its share of the survey, at half of that speed; and each entry of the Jacobian goes through memory. */
+static double step_work(const Joint *joint) {
+    const PdecSystem *system = joint->system;
+    const size_t parameters = joint->training->model->parameter_count;
+    double work = pdec_normal_flops(system->row_count, parameters) + 100 * (double)(system->row_count * parameters);
+    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++)
+        work += 50 * (double)block->batch->count * pdec_engine_flops(system->engine, block->batch->kernel);
+    return work;
 }
 
 static PdecRoundResult judge_round(Joint *joint, const PdecSurvey *survey) {
     const PdecTraining *training = joint->training;
     Progress *progress = joint->progress;
-    const size_t parameters = training->model->parameter_count, rows = joint->system->row_count;
+    const PdecStanding standing = pdec_judge_standing(training, survey);
+    progress->clash = standing.clashes ? CLASH_ROUNDS : fmax(progress->clash - 1, 0);
     PdecRoundResult round = {.steps = (size_t)progress->steps,
-                             .work = progress->steps *
-                                     (pdec_normal_flops(rows, parameters) + 600 * (double)(rows * parameters)),
-                             .gain = pdec_judge_gain(training, score_of(joint, survey), joint->emphasis),
-                             .relative = pdec_judge_relative(training, survey)};
-    if (round.gain + handicap(joint) > 0) {
+                             .work = progress->steps * step_work(joint),
+                             .gain = gain_of(joint, survey),
+                             .relative = standing.relative,
+                             .damping = progress->damping};
+    if (is_better(joint, round.gain)) {
         pdec_judge_keep(training, score_of(joint, survey));
         progress->best_damping = progress->damping;
     }
@@ -160,14 +186,17 @@ static PdecOutcome end_round(Joint *joint) {
 static PdecOutcome step(void *self, PdecStepReport *report) {
     Joint *joint = self;
     Progress *progress = joint->progress;
-    progress->damping = fmax(progress->damping, 0.01 * joint->loss);
+    /* With fewer rows than weights a step can fit its own points exactly, so each needs new ones. */
+    const bool is_wide = !joint->minimizes && joint->system->slot_count < joint->training->model->parameter_count;
+    /* The loss is a squared distance in weights. Far less damping than that buys its gains between the points. */
+    progress->damping = fmax(progress->damping, (is_wide ? 0.01 : 0.01) * joint->loss);
     const PdecStepOptions options = {.rate = joint->settings->rate};
     const PdecStepResult result =
         pdec_step_take(joint->training, joint->system, joint->normal, options, &progress->damping, joint->values);
     pdec_step_report(joint->training, joint->system, joint->values, report);
     if (result == PDEC_STEP_NOT_FINITE)
         return PDEC_NOT_FINITE;
-    const bool is_over = ++progress->steps >= 5 || result == PDEC_STEP_STUCK;
+    const bool is_over = ++progress->steps >= (is_wide ? 1 : ROUND_STEPS) || result == PDEC_STEP_STUCK;
     return is_over ? end_round(joint) : PDEC_GOING;
 }
 
@@ -200,10 +229,9 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
         .sampler = pdec_sampler_create(training, settings),
         .normal = pdec_normal_create(),
         .scales = PDEC_NEW(double, pdec_first_component(program, program->term_count))};
-    for (size_t t = 0; t < program->term_count; t++)
-        joint->minimizes |= program->terms[t].kind == PDEC_MINIMIZE;
+    joint->minimizes = pdec_first_minimize(program) != PDEC_NONE;
     if (!is_resumed) {
-        *joint->progress = (Progress){pdec_course_start(training), pdec_objective_start(), .damping = 1e-2};
+        *joint->progress = (Progress){pdec_course_start(training), pdec_objective_start(), .damping = FIRST_DAMPING};
         if (training->is_fresh)
             start_entrant(joint);
     }
@@ -216,9 +244,9 @@ static PdecModel *best(void *self) {
     const Joint *joint = self;
     pdec_engine_load(joint->training->engine, joint->training->model);
     PdecSurvey survey = pdec_survey_take(joint->sampler, sampling_of(joint, joint->progress->draw + 1));
-    const double gain = pdec_judge_gain(joint->training, score_of(joint, &survey), joint->emphasis) + handicap(joint);
+    const double gain = gain_of(joint, &survey);
     pdec_survey_release(joint->sampler, &survey);
-    PdecModel *kept = gain > 0 && joint->progress->steps > 0 ? NULL : pdec_judge_best(joint->training);
+    PdecModel *kept = is_better(joint, gain) && joint->progress->steps > 0 ? NULL : pdec_judge_best(joint->training);
     return kept ? kept : pdec_model_copy(joint->training->model);
 }
 

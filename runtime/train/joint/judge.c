@@ -12,6 +12,8 @@ enum {
     SIZE_POINTS = 256
 };
 
+static const double CLASH = 0.15, CLASH_OVER_MEAN = 15;
+
 PdecScore pdec_judge_best_score(const PdecTraining *training) {
     const double *horizon = pdec_state_find(training->state, "best.horizon", NULL);
     return (PdecScore){horizon ? *horizon : 0, pdec_state_find(training->state, "best.squares", NULL),
@@ -64,22 +66,30 @@ static void estimate_sizes(const PdecTraining *training, size_t term, const Pdec
     pdec_batch_destroy(few);
 }
 
-double pdec_judge_relative(const PdecTraining *training, const PdecSurvey *survey) {
-    const PdecProgram *program = training->instance->program;
-    double largest = 0;
-    for (size_t t = 0; t < program->term_count; t++) {
-        const PdecBatch *batch = survey->terms[t].batch;
-        if (!batch || program->terms[t].kind == PDEC_DATA)
-            continue;
-        double *sizes = PDEC_NEW(double, program->terms[t].component_count);
-        estimate_sizes(training, t, batch, sizes);
-        for (size_t c = 0; c < program->terms[t].component_count; c++) {
-            double mean = 0;
-            for (size_t i = 0; i < batch->count; i++)
-                mean += batch->weights[i] * fabs(survey->terms[t].values[c * batch->stride + i]);
-            largest = isfinite(mean) ? fmax(largest, mean / sizes[c]) : INFINITY;
+static void judge_term(const PdecTraining *training, size_t t, const PdecTermSurvey *found, PdecStanding *standing) {
+    const PdecTerm *term = &training->instance->program->terms[t];
+    const PdecBatch *batch = found->batch;
+    const bool is_condition = term->order == 0 && term->kind != PDEC_EQUATION && term->kind != PDEC_CONSTRAINT;
+    double *sizes = PDEC_NEW(double, term->component_count);
+    estimate_sizes(training, t, batch, sizes);
+    for (size_t c = 0; c < term->component_count; c++) {
+        double mean = 0, largest = 0;
+        for (size_t i = 0; i < batch->count; i++) {
+            const double violation = fabs(found->values[c * batch->stride + i]) / sizes[c];
+            mean += batch->weights[i] * violation;
+            largest = fmax(largest, violation);
         }
-        free(sizes);
+        standing->relative = isfinite(mean) ? fmax(standing->relative, mean) : INFINITY;
+        standing->clashes |= is_condition && largest > CLASH && largest > CLASH_OVER_MEAN * mean;
     }
-    return largest;
+    free(sizes);
+}
+
+PdecStanding pdec_judge_standing(const PdecTraining *training, const PdecSurvey *survey) {
+    const PdecProgram *program = training->instance->program;
+    PdecStanding standing = {0};
+    for (size_t t = 0; t < program->term_count; t++)
+        if (survey->terms[t].batch && program->terms[t].kind != PDEC_DATA)
+            judge_term(training, t, &survey->terms[t], &standing);
+    return standing;
 }

@@ -11,6 +11,7 @@ typedef struct {
     const double *scales;  /* of the model's balance */
 } PdecScore;
 
+/* The sum of the squares, each by its scale. */
 double pdec_judge_loss(const PdecProgram *program, const double *squares, const double *scales, double emphasis);
 
 /* The logarithm of how many times smaller the loss is than the best model's; infinite where the horizons differ, or
@@ -24,8 +25,12 @@ void pdec_judge_keep(const PdecTraining *training, PdecScore score);
 PdecModel *pdec_judge_best(const PdecTraining *training);
 PdecScore pdec_judge_best_score(const PdecTraining *training);
 
-/* The largest among the enforced components of a survey of the model that is loaded: the mean violation over the
- * natural size. A mean, because a clash at a corner can keep the rms large for good. */
-double pdec_judge_relative(const PdecTraining *training, const PdecSurvey *survey);
+typedef struct {
+    double relative; /* the largest among the enforced components of the mean violation over the natural size */
+    bool clashes;    /* a condition on values holds nearly everywhere, and fails outright in some small part */
+} PdecStanding;
+
+/* For a survey of the model that is loaded. */
+PdecStanding pdec_judge_standing(const PdecTraining *training, const PdecSurvey *survey);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct {
 
 struct PdecNormal {
     const PdecSystem *system;
-    const bool *is_held;
+    const double *mobility;
     size_t parameters;
     bool is_wide; /* there are fewer rows than parameters */
     size_t order, stride;
@@ -55,10 +55,11 @@ void pdec_normal_destroy(PdecNormal *normal) {
     free(normal);
 }
 
-static void clear_held(const PdecNormal *normal, double *numbers, size_t stride) {
-    for (size_t u = 0; normal->is_held && u < normal->system->instance->program->unknown_total; u++)
-        if (normal->is_held[u])
-            memset(numbers + u * stride, 0, stride * sizeof(double));
+/* The equations are solved for each parameter over its mobility. */
+static void mobilise(const PdecNormal *normal, double *numbers, size_t stride, size_t count) {
+    for (size_t p = 0; p < normal->parameters; p++)
+        for (size_t i = 0; normal->mobility[p] != 1 && i < count; i++)
+            numbers[p * stride + i] *= normal->mobility[p];
 }
 
 static void transpose_panel(const PdecNormal *normal, double *to) {
@@ -72,7 +73,7 @@ static void transpose_panel(const PdecNormal *normal, double *to) {
 static void flush_panel(PdecNormal *normal) {
     if (normal->panel_rows == 0)
         return;
-    clear_held(normal, normal->panel.numbers, normal->panel_stride);
+    mobilise(normal, normal->panel.numbers, normal->panel_stride, normal->panel_rows);
     if (normal->is_wide)
         transpose_panel(normal,
                         normal->jacobian.numbers + (normal->row_count - normal->panel_rows) * normal->parameters);
@@ -125,9 +126,9 @@ static void add_blocks(PdecNormal *normal) {
     free(kept);
 }
 
-void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const bool *is_held) {
+void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const double *mobility) {
     normal->system = system;
-    normal->is_held = is_held;
+    normal->mobility = mobility;
     normal->parameters = parameters;
     normal->is_wide = system->row_count < parameters;
     normal->order = pdec_min(system->row_count, parameters);
@@ -161,7 +162,7 @@ static void solve_wide(const PdecNormal *normal, const double *residuals, double
     double *multipliers = PDEC_NEW(double, normal->order);
     for (size_t r = 0; r < normal->order; r++)
         multipliers[r] = residuals[normal->slots[r]];
-    clear_held(normal, step, 1);
+    mobilise(normal, step, 1, 1);
     cblas_dscal(columns, -1 / normal->damping, step, 1);
     cblas_dgemv(CblasRowMajor, CblasNoTrans, rows, columns, 1, normal->jacobian.numbers, columns, step, 1, 1,
                 multipliers, 1);
@@ -171,16 +172,20 @@ static void solve_wide(const PdecNormal *normal, const double *residuals, double
     free(multipliers);
 }
 
-void pdec_normal_solve(const PdecNormal *normal, const double *residuals, const double *gradient, double *step) {
-    memcpy(step, gradient, normal->parameters * sizeof(double));
-    if (normal->is_wide) {
-        solve_wide(normal, residuals, step);
-        return;
-    }
+static void solve_tall(const PdecNormal *normal, const double *residuals, double *step) {
     pdec_system_add_transposed(normal->system, residuals, step);
-    clear_held(normal, step, 1);
+    mobilise(normal, step, 1, 1);
     pdec_cholesky_solve(normal->factor.numbers, normal->order, normal->stride, step);
     cblas_dscal((blasint)normal->parameters, -1, step, 1);
+}
+
+void pdec_normal_solve(const PdecNormal *normal, const double *residuals, const double *gradient, double *step) {
+    memcpy(step, gradient, normal->parameters * sizeof(double));
+    if (normal->is_wide)
+        solve_wide(normal, residuals, step);
+    else
+        solve_tall(normal, residuals, step);
+    mobilise(normal, step, 1, 1);
 }
 
 double pdec_normal_flops(size_t rows, size_t parameters) {

@@ -11,9 +11,9 @@ typedef struct PdecNormal PdecNormal;
 PdecNormal *pdec_normal_create(void);
 void pdec_normal_destroy(PdecNormal *normal);
 
-/* For a system that is linearised at the model that is loaded. `is_held` is NULL, or says for each unknown whether
- * steps leave it alone. */
-void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const bool *is_held);
+/* For a system that is linearised at the model that is loaded. Each parameter's damping is divided by the square of its
+ * `mobility`, and one of mobility 0 stays where it is. The array must outlast the solves. */
+void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const double *mobility);
 
 /* False where the damping is too small to outweigh rounding. */
 bool pdec_normal_factor(PdecNormal *normal, double damping);

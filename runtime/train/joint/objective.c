@@ -8,7 +8,7 @@ PdecObjective pdec_objective_start(void) {
     return (PdecObjective){.emphasis = 1, .least_misfit = INFINITY};
 }
 
-static size_t first_minimize(const PdecProgram *program) {
+size_t pdec_first_minimize(const PdecProgram *program) {
     for (size_t t = 0; t < program->term_count; t++)
         if (program->terms[t].kind == PDEC_MINIMIZE)
             return t;
@@ -60,13 +60,13 @@ static bool review_data(PdecObjective *objective, const PdecProgram *program, co
 bool pdec_objective_review(PdecObjective *objective, const PdecTraining *training, const PdecSystem *system,
                            const double *values, const PdecSurvey *survey, const double *scales) {
     const PdecProgram *program = training->instance->program;
-    return first_minimize(program) != PDEC_NONE ? review_minimize(objective, training, system, values)
-                                                : review_data(objective, program, survey, scales);
+    return pdec_first_minimize(program) != PDEC_NONE ? review_minimize(objective, training, system, values)
+                                                     : review_data(objective, program, survey, scales);
 }
 
 /* What the merit multiplies the stated objective by. */
 static double objective_factor(const PdecProgram *program, double emphasis, const double *scales) {
-    const size_t term = first_minimize(program);
+    const size_t term = pdec_first_minimize(program);
     return emphasis * scales[pdec_first_component(program, term)];
 }
 
@@ -93,8 +93,4 @@ void pdec_multipliers_update(const PdecTraining *training, const PdecSystem *sys
                 if (program->terms[block->term].is_inequality[c])
                     multipliers[s] = fmax(multipliers[s], 0);
             }
-}
-
-void pdec_multipliers_clear(const PdecTraining *training) {
-    pdec_state_array(training->state, "joint.multipliers", 1);
 }

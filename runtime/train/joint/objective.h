@@ -15,6 +15,9 @@ typedef struct {
     double value;        /* of `minimize`, after the last round */
 } PdecObjective;
 
+/* The first `minimize` term, or PDEC_NONE. */
+size_t pdec_first_minimize(const PdecProgram *program);
+
 PdecObjective pdec_objective_start(void);
 
 /* After a round that ended at `values`. True where going on would not better the objective. */
@@ -26,6 +29,5 @@ bool pdec_objective_review(PdecObjective *objective, const PdecTraining *trainin
 void pdec_multipliers_apply(const PdecTraining *training, PdecSystem *system, double emphasis, const double *scales);
 void pdec_multipliers_update(const PdecTraining *training, const PdecSystem *system, const double *values,
                              double emphasis, const double *scales);
-void pdec_multipliers_clear(const PdecTraining *training);
 
 #endif

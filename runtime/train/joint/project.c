@@ -3,12 +3,13 @@
  *     pull * |weights - anchor|² / 2  +  the constraints' merit
  *
  * and the next one pulls less. A network can seldom satisfy its constraints exactly, and past some point the path would
- * trade much distance for little violation, or shrink the solution towards zero. Violation is therefore judged relative
- * to the solution's own size, and the path ends where that stops falling. */
+ * trade much distance for little violation. It ends where the violation stops falling. */
 #include "train/joint/joint.h"
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "train/descent/optimizer.h"
+#include "train/joint/amplitude.h"
 #include "train/joint/balance.h"
 #include "train/joint/judge.h"
 #include "train/joint/step.h"
@@ -20,19 +21,21 @@
 
 enum {
     NEWTON_ROUND = 6,
-    ADAM_ROUND = 200,
+    ADAM_ROUND = 500,
     ROWS_PER_WEIGHT = 3,
+    MIN_ROWS = 1024,
     MAX_ROWS = 4096,
     PATIENCE = 3
 };
 
-static const double FIRST_PULL = 1e-2, PULL_FACTOR = 0.1, SATISFIED = 1e-10, WORTHWHILE = 0.8;
+static const double MOST_PULL = 1e-2, LEAST_PULL = 1e-18, PULL_FACTOR = 0.1, SATISFIED = 1e-10, WORTHWHILE = 0.8;
 
 /* Doubles alone, so that it can live in the stage's state. */
 typedef struct {
-    double round, steps, damping;
-    double least; /* relative violation */
+    double round, steps, pull, damping;
+    double least; /* violation */
     double stalls;
+    double leeway; /* how far the outputs may move where zero is a solution */
 } Progress;
 
 typedef struct {
@@ -44,21 +47,35 @@ typedef struct {
     PdecNormal *normal;
     PdecSystem *system;
     double *values;
+    PdecAmplitude *amplitude;
 } Projection;
 
 static PdecSampling sampling_of(const Projection *projection) {
     const PdecTraining *training = projection->training;
     return (PdecSampling){pdec_key(training->key, (uint64_t)projection->progress->round),
-                          pdec_min(ROWS_PER_WEIGHT * training->model->parameter_count + 512, MAX_ROWS), 1};
+                          pdec_min(pdec_max(ROWS_PER_WEIGHT * training->model->parameter_count, MIN_ROWS), MAX_ROWS),
+                          1};
 }
 
-static double relative_violation(const Projection *projection) {
+static double violation(const Projection *projection) {
     PdecSampling sampling = sampling_of(projection);
     sampling.key = ~projection->training->key;
     PdecSurvey survey = pdec_survey_take(projection->sampler, sampling);
-    const double relative = pdec_judge_relative(projection->training, &survey);
+    const double relative = pdec_judge_standing(projection->training, &survey).relative;
     pdec_survey_release(projection->sampler, &survey);
     return relative;
+}
+
+/* Restores a model's amplitude, and returns its violation; infinity where it has strayed to another solution. */
+static double restore(const Projection *projection, PdecModel *model) {
+    const double distance = pdec_amplitude_restore(projection->amplitude, model);
+    return distance < projection->progress->leeway ? violation(projection) : INFINITY;
+}
+
+static PdecModel *anchor_model(const Projection *projection) {
+    PdecModel *anchor = pdec_model_copy(projection->training->model);
+    memcpy(anchor->weights, projection->anchor, anchor->parameter_count * sizeof(double));
+    return anchor;
 }
 
 /* The terms are balanced at the anchor, so a round's system depends on its number alone. */
@@ -67,8 +84,7 @@ static void begin_round(Projection *projection) {
     const PdecProgram *program = training->instance->program;
     pdec_system_destroy(projection->system);
     projection->system = pdec_sample_evenly(projection->sampler, sampling_of(projection));
-    PdecModel *anchor = pdec_model_copy(training->model);
-    memcpy(anchor->weights, projection->anchor, anchor->parameter_count * sizeof(double));
+    PdecModel *anchor = anchor_model(projection);
     pdec_engine_load(training->engine, anchor);
     double *scales = PDEC_NEW(double, pdec_first_component(program, program->term_count));
     pdec_balance(training, projection->system, 1, scales);
@@ -81,37 +97,69 @@ static void begin_round(Projection *projection) {
 
 static PdecOutcome end_round(Projection *projection) {
     Progress *progress = projection->progress;
-    const double relative = relative_violation(projection);
-    const bool is_worthwhile = relative < WORTHWHILE * progress->least;
-    if (is_worthwhile) {
+    const double relative = restore(projection, projection->training->model);
+    progress->stalls = relative < WORTHWHILE * progress->least ? 0 : progress->stalls + 1;
+    if (progress->stalls == 0) {
         progress->least = relative;
         pdec_state_put_model(projection->training->state, "project.best", projection->training->model);
     }
-    /* While the pull outweighs the constraints nothing moves, and that is no stall. */
-    const bool has_moved = is_worthwhile || progress->stalls > 0;
-    progress->stalls = is_worthwhile ? 1 : progress->stalls + has_moved;
     progress->round++;
     progress->steps = 0;
+    progress->pull *= PULL_FACTOR;
+    progress->damping = fmin(progress->damping, progress->pull);
     begin_round(projection);
-    return relative < SATISFIED || progress->stalls > PATIENCE || progress->round > 14 ? PDEC_FINISHED : PDEC_GOING;
+    const bool is_over =
+        relative < SATISFIED || isinf(relative) || progress->stalls >= PATIENCE || progress->pull < LEAST_PULL;
+    return is_over ? PDEC_FINISHED : PDEC_GOING;
+}
+
+static PdecStepResult adam_step(const Projection *projection) {
+    const PdecTraining *training = projection->training;
+    PdecSystem *system = projection->system;
+    PdecModel *model = training->model;
+    if (!isfinite(pdec_system_evaluate(system, projection->values)))
+        return PDEC_STEP_NOT_FINITE;
+    double *residuals = PDEC_NEW(double, system->slot_count), *gradient = PDEC_NEW(double, model->parameter_count);
+    for (size_t p = 0; p < model->parameter_count; p++)
+        gradient[p] = projection->progress->pull * (model->weights[p] - projection->anchor[p]);
+    pdec_system_linearise(system, projection->values);
+    pdec_system_residuals(system, projection->values, residuals);
+    pdec_system_add_transposed(system, residuals, gradient);
+    pdec_adam_move(&(PdecMove){training->state, training->step, projection->settings->rate, model->weights,
+                               model->parameter_count, .gradient = gradient});
+    pdec_clamp_unknowns(training->instance, model);
+    pdec_engine_load(training->engine, model);
+    free(residuals);
+    free(gradient);
+    return PDEC_STEP_TAKEN;
 }
 
 static PdecOutcome step(void *self, PdecStepReport *report) {
     Projection *projection = self;
     Progress *progress = projection->progress;
-    const PdecStepOptions options = {projection->settings->rate, FIRST_PULL * pow(PULL_FACTOR, progress->round),
-                                     projection->anchor};
-    progress->damping = progress->steps > 0 ? progress->damping : fmin(progress->damping, options.pull / 10);
-    const PdecStepResult result = pdec_step_take(projection->training, projection->system, projection->normal, options,
-                                                 &progress->damping, projection->values);
+    const bool is_adam = projection->settings->optimizer == PDEC_ADAM;
+    const PdecStepOptions options = {projection->settings->rate, progress->pull, projection->anchor};
+    const PdecStepResult result = is_adam ? adam_step(projection)
+                                          : pdec_step_take(projection->training, projection->system, projection->normal,
+                                                           options, &progress->damping, projection->values);
     pdec_step_report(projection->training, projection->system, projection->values, report);
     if (result == PDEC_STEP_NOT_FINITE)
         return PDEC_NOT_FINITE;
-    return ++progress->steps >= NEWTON_ROUND || result == PDEC_STEP_STUCK ? end_round(projection) : PDEC_GOING;
+    const bool is_over = ++progress->steps >= (is_adam ? ADAM_ROUND : NEWTON_ROUND) || result == PDEC_STEP_STUCK;
+    return is_over ? end_round(projection) : PDEC_GOING;
+}
+
+/* The first pull lets the weights move a little, however small the violation already is. */
+static void start_path(Projection *projection) {
+    Progress *progress = projection->progress;
+    const double merit = pdec_system_evaluate(projection->system, projection->values);
+    progress->pull = progress->damping = fmax(fmin(MOST_PULL, 100 * merit), LEAST_PULL);
+    progress->least = violation(projection);
+    progress->leeway = fmin(fmax(10 * progress->least, 0.1), 0.7);
+    pdec_state_put_model(projection->training->state, "project.best", projection->training->model);
 }
 
 static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics) {
-    (void)diagnostics;
     const bool is_resumed = pdec_state_find(training->state, "project.progress", NULL);
     const size_t count = training->model->parameter_count;
     double *anchor = pdec_state_array(training->state, "project.anchor", count);
@@ -123,22 +171,27 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
         anchor,
         pdec_sampler_create(training, settings),
         .normal = pdec_normal_create()};
-    if (!is_resumed) {
+    if (!is_resumed)
         memcpy(anchor, training->model->weights, count * sizeof(double));
-        pdec_engine_load(training->engine, training->model);
-        *projection->progress = (Progress){.damping = FIRST_PULL, .least = relative_violation(projection)};
-        pdec_state_put_model(training->state, "project.best", training->model);
-    }
     begin_round(projection);
+    PdecModel *first = anchor_model(projection);
+    projection->amplitude = pdec_amplitude_create(training, projection->system, first, diagnostics);
+    pdec_model_destroy(first);
+    if (!is_resumed)
+        start_path(projection);
     return projection;
 }
 
+/* The steps since the last round count too. */
 static PdecModel *best(void *self) {
     const Projection *projection = self;
     const PdecTraining *training = projection->training;
-    pdec_engine_load(training->engine, training->model);
-    if (relative_violation(projection) < projection->progress->least && projection->progress->steps > 0)
-        return pdec_model_copy(training->model);
+    PdecModel *restored = pdec_model_copy(training->model);
+    const bool is_better =
+        projection->progress->steps > 0 && restore(projection, restored) < projection->progress->least;
+    if (is_better)
+        return restored;
+    pdec_model_destroy(restored);
     return pdec_state_get_model(training->state, "project.best", training->instance->program);
 }
 
@@ -147,6 +200,7 @@ static void destroy(void *self) {
     pdec_system_destroy(projection->system);
     pdec_normal_destroy(projection->normal);
     pdec_sampler_destroy(projection->sampler);
+    pdec_amplitude_destroy(projection->amplitude);
     free(projection->values);
     free(projection);
 }

@@ -175,13 +175,16 @@ static void survey_term(const PdecSampler *sampler, size_t t, PdecSurvey *survey
     found->values = PDEC_NEW(double, term->component_count * found->batch->stride);
     pdec_engine_values(sampler->training->engine, found->batch, found->values);
     double *squares = survey->squares + pdec_first_component(sampler->program, t);
-    for (size_t c = 0; c < term->component_count; c++)
+    for (size_t c = 0; c < term->component_count; c++) {
+        double mean = 0, square = 0;
         for (size_t i = 0; i < found->batch->count; i++) {
             double *value = &found->values[c * found->batch->stride + i];
-            if (term->is_inequality[c] && *value < 0)
-                *value = 0;
-            squares[c] += found->batch->weights[i] * *value * *value;
+            *value = pdec_violation(term, c, *value);
+            mean += found->batch->weights[i] * fabs(*value);
+            square += found->batch->weights[i] * *value * *value;
         }
+        squares[c] = term->kind == PDEC_DATA ? square : mean * mean;
+    }
 }
 
 PdecSurvey pdec_survey_take(const PdecSampler *sampler, PdecSampling sampling) {

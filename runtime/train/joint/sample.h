@@ -24,7 +24,9 @@ typedef struct {
 typedef struct {
     PdecSampling sampling;
     PdecTermSurvey *terms;
-    double *squares; /* the mean square violation of each component of each term, in order */
+    /* For each component of each term: the mean square of a misfit, or the square of a constraint's mean violation.
+     * That mean sees a jump however narrow it is, and is not ruled by the few points at a singularity. */
+    double *squares;
 } PdecSurvey;
 
 /* `project` leaves out `data` and `minimize`. */

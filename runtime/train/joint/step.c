@@ -21,8 +21,9 @@ typedef struct {
     PdecStepOptions options;
     const PdecModel *start;
     PdecModel *trial;
-    size_t count;         /* of parameters */
-    double *linear;       /* the gradient of the merit's linear part */
+    size_t count;   /* of parameters */
+    double *linear; /* the gradient of the merit's linear part */
+    double *mobility;
     double *gradient;     /* scratch */
     double *correction;   /* scratch */
     double *residuals;    /* scratch */
@@ -44,7 +45,8 @@ static double evaluate(const Step *step, const PdecModel *model, double *values)
 static void correct(Step *step, const double *values, double damping) {
     double *weights = step->trial->weights;
     for (size_t p = 0; p < step->count; p++) {
-        step->gradient[p] = step->linear[p] + damping * (weights[p] - step->start->weights[p]);
+        const double moved = weights[p] - step->start->weights[p];
+        step->gradient[p] = step->linear[p] + (moved != 0 ? damping * moved / pow(step->mobility[p], 2) : 0);
         if (step->options.anchor)
             step->gradient[p] += step->options.pull * (weights[p] - step->options.anchor[p]);
     }
@@ -80,12 +82,9 @@ static bool attempt(Step *step, double damping) {
 }
 
 /* An unknown is held while it is at a bound and the merit falls beyond it. */
-static bool *find_held(Step *step) {
+static void hold_unknowns(Step *step) {
     const PdecInstance *instance = step->training->instance;
     const size_t total = instance->program->unknown_total;
-    bool *is_held = PDEC_NEW(bool, total);
-    if (total == 0)
-        return is_held;
     memcpy(step->gradient, step->linear, step->count * sizeof(double));
     pdec_system_residuals(step->system, step->values, step->residuals);
     pdec_system_add_transposed(step->system, step->residuals, step->gradient);
@@ -94,8 +93,25 @@ static bool *find_held(Step *step) {
         step->trial->weights[u] -= copysign(nudge, step->gradient[u]);
     pdec_clamp_unknowns(instance, step->trial);
     for (size_t u = 0; u < total; u++)
-        is_held[u] = fabs(step->trial->weights[u] - step->start->weights[u]) < nudge / 2;
-    return is_held;
+        step->mobility[u] = fabs(step->trial->weights[u] - step->start->weights[u]) > nudge / 2 ? 1 : 0;
+}
+
+/* A network that is tied to another may lie many of its own scales from its first offset, as a good conductor on a poor
+ * one does. Its hidden units must not be bent to make up that constant. */
+static void free_offsets(Step *step) {
+    for (const PdecLayer *layer = step->start->layers; layer < step->start->layers + step->start->layer_count; layer++)
+        for (size_t o = 0; layer->activation == PDEC_HEAD && !layer->is_frozen && o < layer->outputs; o++)
+            step->mobility[layer->offset + layer->inputs * layer->outputs + o] = 300;
+}
+
+static void set_mobility(Step *step) {
+    const PdecProgram *program = step->start->program;
+    for (size_t p = 0; p < step->count; p++)
+        step->mobility[p] = 1;
+    if (program->unknown_total)
+        hold_unknowns(step);
+    if (program->network_count > 1 && !step->options.anchor)
+        free_offsets(step);
 }
 
 static PdecStepResult search(Step *step, double *damping) {
@@ -104,15 +120,14 @@ static PdecStepResult search(Step *step, double *damping) {
         return PDEC_STEP_NOT_FINITE;
     pdec_system_linearise(step->system, step->values);
     pdec_system_add_linear(step->system, step->linear);
-    bool *is_held = find_held(step);
-    pdec_normal_form(step->normal, step->system, step->count, is_held);
+    set_mobility(step);
+    pdec_normal_form(step->normal, step->system, step->count, step->mobility);
     bool is_taken = false;
     double trying = *damping;
     for (size_t k = 0; !is_taken && k < MAX_ATTEMPTS && trying <= MAX_DAMPING; k++) {
         is_taken = attempt(step, trying);
         trying *= is_taken ? 1 / 2 : 2.5 * (double)(k + 1);
     }
-    free(is_held);
     if (is_taken)
         *damping = fmax(trying, MIN_DAMPING);
     return is_taken ? PDEC_STEP_TAKEN : PDEC_STEP_STUCK;
@@ -122,7 +137,7 @@ PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, 
                               PdecStepOptions options, double *damping, double *values) {
     PdecModel *model = training->model;
     const size_t count = model->parameter_count;
-    double *vectors = PDEC_NEW(double, 4 * count + system->slot_count);
+    double *vectors = PDEC_NEW(double, 5 * count + system->slot_count);
     Step step = {.training = training,
                  .system = system,
                  .normal = normal,
@@ -134,7 +149,8 @@ PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, 
                  .gradient = vectors + count,
                  .correction = vectors + 2 * count,
                  .weights = vectors + 3 * count,
-                 .residuals = vectors + 4 * count,
+                 .mobility = vectors + 4 * count,
+                 .residuals = vectors + 5 * count,
                  .trial_values = PDEC_NEW(double, system->slot_count)};
     step.values = values;
     const PdecStepResult result = search(&step, damping);

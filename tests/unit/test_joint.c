@@ -1,0 +1,153 @@
+/* The parts of the joint method, against sums written out in full. */
+#include "base/memory.h"
+#include "base/random.h"
+#include "network/shape.h"
+#include "suite.h"
+#include "train/joint/balance.h"
+#include "train/joint/cholesky.h"
+#include "train/joint/normal.h"
+#include "train/joint/sample.h"
+#include "train/measure.h"
+#include "trial.h"
+
+#include <stdlib.h>
+
+static const char *const MIXED = "space x in [0, 2]\nnetwork [u, f](x) = mlp(layers = [9, 8])\nunknown k = 3\n"
+                                 "equation -k*u_xx = f + u^2\nboundary u = x\nconstraint f <= 0\n"
+                                 "minimize (u - f)^2 + u_x^2\n";
+
+static double random_gram(size_t order, size_t i, size_t j) {
+    double sum = i == j;
+    for (size_t k = 0; k < 5; k++)
+        sum += pdec_normal(pdec_key(order, i), k) * pdec_normal(pdec_key(order, j), k);
+    return sum;
+}
+
+static void check_cholesky(const PdecCode *code, size_t order) {
+    const size_t stride = pdec_round_up(order, PDEC_MAX_LANES);
+    double *matrix = PDEC_NEW(double, order *stride), *vector = PDEC_NEW(double, order);
+    for (size_t i = 0; i < order; i++)
+        for (size_t j = 0; j < order; j++) {
+            matrix[i * stride + j] = random_gram(order, i, j);
+            vector[i] += matrix[i * stride + j] * (double)j;
+        }
+    CU_ASSERT(pdec_cholesky_factor(code, matrix, order, stride));
+    pdec_cholesky_solve(matrix, order, stride, vector);
+    for (size_t i = 0; i < order; i++)
+        ASSERT_NEAR(vector[i], (double)i, 1e-9);
+    matrix[(order - 1) * (stride + 1)] = -1;
+    CU_ASSERT_FALSE(pdec_cholesky_factor(code, matrix, order, stride));
+    free(matrix);
+    free(vector);
+}
+
+static void cholesky_solves_across_blocks(void) {
+    Trial trial = trial_create(MIXED);
+    static const size_t orders[] = {1, 47, 48, 49, 131};
+    for (size_t o = 0; o < PDEC_LENGTH(orders); o++)
+        check_cholesky(trial.instance->code, orders[o]);
+    trial_destroy(&trial);
+}
+
+static PdecSystem *linearised_system(const Trial *trial, size_t batch, double **residuals) {
+    PdecSampler *sampler = pdec_sampler_create(trial->training, &(PdecSettings){.batch = batch});
+    PdecSystem *system = pdec_sample_evenly(sampler, (PdecSampling){.horizon = 1});
+    double scales[8], *values = PDEC_NEW(double, system->slot_count);
+    pdec_balance(trial->training, system, 0.3, scales);
+    pdec_system_evaluate(system, values);
+    pdec_system_linearise(system, values);
+    *residuals = PDEC_NEW(double, system->slot_count);
+    pdec_system_residuals(system, values, *residuals);
+    free(values);
+    pdec_sampler_destroy(sampler);
+    return system;
+}
+
+static void add_jv(const PdecSystem *system, const double *direction, double *slots) {
+    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++) {
+        const size_t count = block->batch->count;
+        double *products = PDEC_NEW(double, block->rows *count);
+        const PdecBlockContext context = {system, block};
+        if (block->rows)
+            pdec_engine_jv(system->engine, block->batch, pdec_block_rows(&context, 0, count), direction, products);
+        for (size_t i = 0; i < block->rows * count; i++)
+            slots[block->first + i / count * block->batch->stride + i % count] += products[i];
+        free(products);
+    }
+}
+
+/* Jᵀ(residuals + J step) + gradient + damping step / mobility² is zero, with no Gram matrix formed. */
+static void check_normal_equations(const Trial *trial, size_t batch, bool is_wide) {
+    const size_t count = trial->training->model->parameter_count;
+    const double damping = 1e-3;
+    double *residuals = NULL, *mobility = PDEC_NEW(double, 3 * count);
+    double *gradient = mobility + count, *step = gradient + count;
+    PdecSystem *system = linearised_system(trial, batch, &residuals);
+    CU_ASSERT_EQUAL(system->row_count < count, is_wide);
+    for (size_t p = 0; p < count; p++)
+        mobility[p] = (double)(p % 3);
+    pdec_system_add_linear(system, gradient);
+    PdecNormal *normal = pdec_normal_create();
+    pdec_normal_form(normal, system, count, mobility);
+    CU_ASSERT(pdec_normal_factor(normal, damping));
+    pdec_normal_solve(normal, residuals, gradient, step);
+    add_jv(system, step, residuals);
+    pdec_system_add_transposed(system, residuals, gradient);
+    for (size_t p = 0; p < count; p++)
+        ASSERT_NEAR(mobility[p] * mobility[p] * gradient[p] + damping * step[p], 0, 1e-11);
+    pdec_normal_destroy(normal);
+    pdec_system_destroy(system);
+    free(residuals);
+    free(mobility);
+}
+
+static void both_gram_matrices_solve_the_normal_equations(void) {
+    Trial trial = trial_create(MIXED);
+    check_normal_equations(&trial, 11, true);
+    check_normal_equations(&trial, 700, false);
+    trial_destroy(&trial);
+}
+
+static double merit_with(const Trial *trial, const PdecSystem *system, size_t parameter, double change) {
+    PdecModel *model = pdec_model_copy(trial->training->model);
+    model->weights[parameter] += change;
+    pdec_engine_load(system->engine, model);
+    double *values = PDEC_NEW(double, system->slot_count);
+    const double merit = pdec_system_evaluate(system, values);
+    free(values);
+    pdec_model_destroy(model);
+    return merit;
+}
+
+static void the_gradient_is_the_merits(void) {
+    Trial trial = trial_create(MIXED);
+    const size_t count = trial.training->model->parameter_count;
+    double *residuals = NULL, *gradient = PDEC_NEW(double, count);
+    PdecSystem *system = linearised_system(&trial, 40, &residuals);
+    pdec_system_add_linear(system, gradient);
+    pdec_system_add_transposed(system, residuals, gradient);
+    for (size_t p = 0; p < count; p++)
+        ASSERT_NEAR(gradient[p], (merit_with(&trial, system, p, 1e-6) - merit_with(&trial, system, p, -1e-6)) / 2e-6,
+                    1e-7);
+    pdec_system_destroy(system);
+    free(residuals);
+    free(gradient);
+    trial_destroy(&trial);
+}
+
+static void widening_keeps_the_function(void) {
+    Trial trial = trial_create("space x in [0, 1]\nparameter k in [1, 2]\nnetwork u(x, k) = mlp(gates = [k])\n"
+                               "network v(x) = mlp(layers = [5], fourier = 3)\nnetwork w(x)\nunknown a = 2\n"
+                               "equation u_xx + v*w_x = a*k\n");
+    const PdecTraining *training = trial.training;
+    const double before = pdec_term_measure(training, 0, 64).rms;
+    PdecModel *wide = pdec_shape_widen(training->model, (PdecStyle){.gain = 2, .head = 1}, 900, 1);
+    CU_ASSERT(wide->parameter_count > 2 * training->model->parameter_count);
+    pdec_engine_load(training->engine, wide);
+    ASSERT_NEAR(pdec_term_measure(training, 0, 64).rms, before, 1e-13 * before);
+    pdec_model_destroy(wide);
+    trial_destroy(&trial);
+}
+
+SUITE(TEST(cholesky_solves_across_blocks), TEST(both_gram_matrices_solve_the_normal_equations),
+      TEST(the_gradient_is_the_merits), TEST(widening_keeps_the_function))
