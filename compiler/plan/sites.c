@@ -33,7 +33,7 @@ static size_t add_site(Problem *problem, Sites *sites, Node call) {
     const NodeInfo *info = node_info(problem->graph, call);
     Site site = {.network = problem_network_of(problem, info->index), .arguments = info->operands};
     Walk inner = walk_leaves(problem->graph, info->operands, info->arity, READS_NETWORK);
-    for (size_t i = 0; i < inner.count; i++)
+    for (size_t i = 0; i < inner.count && sites->count; i++)
         site.stage = pdec_max(site.stage, sites->sites[find_site(problem, sites, inner.nodes[i])].stage + 1);
     walk_destroy(&inner);
     return PDEC_PUSH(problem->arena, sites->sites, sites->count, site);

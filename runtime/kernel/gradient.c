@@ -71,7 +71,7 @@ void pdec_gradient_add(PdecEngine *engine, const PdecBatch *batch, PdecRows rang
         const double *share = job.shares[thread];
         for (size_t i = 0; share && i < sum_count; i++)
             sums[i] += share[i];
-        for (size_t p = 0; share && p < job.parameter_count; p++)
+        for (size_t p = 0; share && gradient && p < job.parameter_count; p++)
             gradient[p] += share[sum_count + p];
     }
     if (gradient)
