@@ -22,7 +22,7 @@ typedef struct {
 static const PdecFlag flags[] = {
     {"out", PDEC_FLAG_TEXT, offsetof(BuildOptions, out), "TRAINER", "the executable to write (default STEM)",
      .letter = 'o'},
-    {"cpu", PDEC_FLAG_TEXTS, offsetof(BuildOptions, cpus), "avx512|avx2|sse2|neon|native",
+    {"cpu", PDEC_FLAG_TEXTS, offsetof(BuildOptions, cpus), "avx512|avx2|sse2|neon|baseline|native",
      .help = "hold code for these alone, as in avx2,sse2 (default: all of this architecture)"},
     {"file", PDEC_FLAG_TEXTS, offsetof(BuildOptions, files), "OLD=NEW",
      .help = "hold another table in place of one that the program names"},
@@ -88,11 +88,13 @@ static bool tables_fit(const PdecInstance *instance, PdecDiagnostics *diagnostic
 }
 
 /* Whatever would stop the trainer before its first step is reported now, while the program is at hand. */
-static bool can_train(const PdecInstance *instance, PdecDiagnostics *diagnostics) {
-    PdecSession *session =
-        pdec_stages_check(instance->program, diagnostics) ? pdec_session_create(instance, NULL, 0, diagnostics) : NULL;
+static bool can_train(const PdecInstance *instance, PdecArena *arena, PdecDiagnostics *diagnostics) {
+    PdecSchedule schedule;
+    if (pdec_schedule_resolve(instance->program, &(PdecOverrides){0}, arena, diagnostics, &schedule) != PDEC_PROCEED)
+        return false;
+    PdecSession *session = pdec_session_create(instance, NULL, 0, diagnostics);
     PdecJudge *judge = session ? pdec_judge_create(session, diagnostics) : NULL;
-    const bool is_sound = judge;
+    const bool is_sound = judge && pdec_session_start(session, &schedule, diagnostics);
     pdec_judge_destroy(judge);
     pdec_session_destroy(session);
     return is_sound;
@@ -105,7 +107,7 @@ static PdecExit build(const Compiled *compiled, const BuildOptions *options, Pde
         return PDEC_EXIT_USAGE;
     PdecInstance *instance = pdec_instance_create(compiled->program, compiled->code, NULL, files, diagnostics);
     FILE *executable = NULL;
-    if (instance && tables_fit(instance, diagnostics) && can_train(instance, diagnostics)) {
+    if (instance && tables_fit(instance, diagnostics) && can_train(instance, arena, diagnostics)) {
         const PdecTrainer trainer = pack(instance, options, arena);
         executable = trainer_link(&trainer, compiled->plan, options->isas, diagnostics);
     }

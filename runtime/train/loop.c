@@ -1,5 +1,6 @@
 #include "train/loop.h"
 
+#include "base/blas.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/random.h"
@@ -50,6 +51,7 @@ typedef struct {
 PdecSession *pdec_session_create(const PdecInstance *instance, PdecModel *model, uint64_t seed,
                                  PdecDiagnostics *diagnostics) {
     const PdecProgram *program = instance->program;
+    pdec_blas_fit_processor();
     PdecSession *session = PDEC_NEW(PdecSession, 1);
     session->seed = seed;
     session->history = pdec_history_create(program);

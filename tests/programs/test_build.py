@@ -1,5 +1,6 @@
 """`pdec build`, and the trainers that it writes."""
 
+import hashlib
 import os
 import platform
 import re
@@ -61,7 +62,8 @@ def run_in_memory(scratch, *arguments, env=None):
 
 
 def bits(scratch, run):
-    return [(scratch.folder / run / name).read_bytes() for name in ("model.safetensors", "solution.csv")]
+    files = (scratch.folder / run / name for name in ("model.safetensors", "solution.csv"))
+    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
 
 
 class Trainer(ProgramTest):
@@ -99,6 +101,21 @@ class Trainer(ProgramTest):
         for isa in WITHOUT:
             with self.subTest(isa):
                 self.assert_same_bits(*QUICK, env=narrowed(isa))
+
+    @on_x86
+    def test_openblas_is_held_to_what_the_processor_runs(self):
+        """Were the variable followed, the solver's sums would round otherwise or meet an illegal instruction."""
+        for core in ("Prescott", "SkylakeX"):
+            self.execute(self.trainer, "--out", core, env={**narrowed("sse2"), "OPENBLAS_CORETYPE": core})
+        self.assertEqual(bits(self, "SkylakeX"), bits(self, "Prescott"))
+
+    def test_it_resumes_what_run_began(self):
+        write_program(self, ".")
+        options = ("--method", "penalty", "--batch", 32, "--steps")
+        run_in_memory(self, "aquifer.pde", *options, 2)
+        self.execute(self.trainer, "--resume", *options, 4)
+        self.execute(self.trainer, "--out", "unbroken.run", *options, 4)
+        self.assertEqual(bits(self, "aquifer.run"), bits(self, "unbroken.run"))
 
     def test_its_help_names_what_can_be_changed(self):
         text = self.execute(self.trainer, "--help").stdout
@@ -175,6 +192,7 @@ class Build(ProgramTest):
             'data u from "absent.csv"': "absent.csv",
             'data u = "head" from "rows.csv"': "head",
             "equation u = 0 where x > 2": "no points",
+            "equation u = log(x - 2)": "not a number",
             "train dual(rate = -1)": "rate",
         }
         for statement, word in mistakes.items():

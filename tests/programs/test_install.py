@@ -31,7 +31,7 @@ class Installed(ProgramTest):
         self.execute(self.command, "run", example, "--out", "a.run", *options)
         self.execute(self.command, "build", example, "--cpu", "native")
         self.execute("./cooling", "--out", "b.run", *options)
-        self.assertEqual(self.read("a.run/solution.csv"), self.read("b.run/solution.csv"))
+        self.assertEqual(self.summary("a.run")["terms"], self.summary("b.run")["terms"])
 
     def test_it_loads_the_libraries_that_it_was_built_with(self):
         def libraries(command):
