@@ -19,8 +19,6 @@ if(PDEC_SANITIZE OR PDEC_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       $<$<BOOL:${PDEC_FUZZ}>:-fsanitize=fuzzer-no-link>)
   add_link_options(-fsanitize=address,undefined)
-  # An inline function of glibc tests the flag of AVX512VL with 1 << 31.
-  set_source_files_properties(runtime/base/isa.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift-base)
 endif()
 
 # Stops with the name of the Debian package that provides what was not found.

@@ -20,7 +20,7 @@ Plan *compile_plan(const CheckRequest *request, PdecPrecision precision, PdecDia
     return plan;
 }
 
-Compiled *compile(const CheckRequest *request, PdecPrecision precision, Isa isa, PdecDiagnostics *diagnostics) {
+Compiled *compile(const CheckRequest *request, PdecPrecision precision, PdecIsa isa, PdecDiagnostics *diagnostics) {
     const Plan *plan = compile_plan(request, precision, diagnostics);
     if (!plan)
         return NULL;

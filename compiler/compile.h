@@ -17,7 +17,7 @@ typedef struct {
 Plan *compile_plan(const CheckRequest *request, PdecPrecision precision, PdecDiagnostics *diagnostics);
 
 /* Text to code that can be called. Reports and returns NULL on a mistake. */
-Compiled *compile(const CheckRequest *request, PdecPrecision precision, Isa isa, PdecDiagnostics *diagnostics);
+Compiled *compile(const CheckRequest *request, PdecPrecision precision, PdecIsa isa, PdecDiagnostics *diagnostics);
 void compiled_destroy(Compiled *compiled);
 
 #endif

@@ -98,7 +98,7 @@ PdecExit command_bench(int argc, char **argv, PdecArena *arena) {
     const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
                                   .settings = sets.items,
                                   .setting_count = sets.count};
-    Compiled *compiled = request.file.text ? compile(&request, precision, isa_of_host(), &diagnostics) : NULL;
+    Compiled *compiled = request.file.text ? compile(&request, precision, pdec_isa_of_host(), &diagnostics) : NULL;
     if (!compiled)
         return command_blame(&request);
     const bool is_timed = bench(compiled, pdec_clock() - started, &diagnostics);

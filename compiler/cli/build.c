@@ -16,7 +16,7 @@ typedef struct {
     const char *out;
     PdecWords sets, files, cpus;
     PdecPrecision precision;
-    bool isas[ISA_COUNT];
+    bool isas[PDEC_ISA_COUNT];
 } BuildOptions;
 
 static const PdecFlag flags[] = {
@@ -28,15 +28,15 @@ static const PdecFlag flags[] = {
      .help = "hold another table in place of one that the program names"},
 };
 
-static bool choose_cpu(const char *name, bool isas[ISA_COUNT], PdecArena *arena) {
+static bool choose_cpu(const char *name, bool isas[PDEC_ISA_COUNT], PdecArena *arena) {
     const char *names = "";
-    Isa baseline = 0;
-    for (Isa isa = 0; isa < ISA_COUNT; isa++) {
-        if (!isa_is_native(isa))
+    PdecIsa baseline = 0;
+    for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++) {
+        if (!pdec_isa_is_native(isa))
             continue;
-        if (!strcmp(name, isa_name(isa)) || (!strcmp(name, "native") && isa == isa_of_host()))
+        if (!strcmp(name, pdec_isa_name(isa)) || (!strcmp(name, "native") && isa == pdec_isa_of_host()))
             return isas[isa] = true;
-        names = pdec_arena_format(arena, "%s`%s`, ", names, isa_name(isa));
+        names = pdec_arena_format(arena, "%s`%s`, ", names, pdec_isa_name(isa));
         baseline = isa;
     }
     if (!strcmp(name, "baseline"))
@@ -46,8 +46,8 @@ static bool choose_cpu(const char *name, bool isas[ISA_COUNT], PdecArena *arena)
 }
 
 static bool choose_cpus(BuildOptions *options, PdecArena *arena) {
-    for (Isa isa = 0; isa < ISA_COUNT; isa++)
-        options->isas[isa] = options->cpus.count == 0 && isa_is_native(isa);
+    for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
+        options->isas[isa] = options->cpus.count == 0 && pdec_isa_is_native(isa);
     for (size_t c = 0; c < options->cpus.count; c++)
         for (char *list = pdec_arena_format(arena, "%s", options->cpus.items[c]); list;)
             if (!choose_cpu(strsep(&list, ","), options->isas, arena))
@@ -149,7 +149,7 @@ PdecExit command_build(int argc, char **argv, PdecArena *arena) {
                                   .setting_count = options.sets.count};
     if (!request.file.text || !output_is_free(options.out, &diagnostics))
         return PDEC_EXIT_ERROR;
-    Compiled *compiled = compile(&request, options.precision, isa_of_host(), &diagnostics);
+    Compiled *compiled = compile(&request, options.precision, pdec_isa_of_host(), &diagnostics);
     status = compiled ? build(compiled, &options, arena, &diagnostics) : command_blame(&request);
     compiled_destroy(compiled);
     return status;

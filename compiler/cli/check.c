@@ -116,7 +116,7 @@ PdecExit command_check(int argc, char **argv, PdecArena *arena) {
     const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
                                   .settings = sets.items,
                                   .setting_count = sets.count};
-    Compiled *compiled = request.file.text ? compile(&request, PDEC_F64, isa_of_host(), &diagnostics) : NULL;
+    Compiled *compiled = request.file.text ? compile(&request, PDEC_F64, pdec_isa_of_host(), &diagnostics) : NULL;
     status = compiled ? check_compiled(compiled, &options, arena, &diagnostics) : command_blame(&request);
     compiled_destroy(compiled);
     return status;

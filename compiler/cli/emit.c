@@ -12,7 +12,7 @@ static void print_plan(const Plan *plan, EmitStage stage) {
     const PdecProgram *program = &plan->problem->program;
     if (stage >= STAGE_LLVM) {
         const Emitted code =
-            codegen_emit(plan, isa_of_host(), stage == STAGE_LLVM ? FORM_LLVM : FORM_ASSEMBLY, "pdec_code");
+            codegen_emit(plan, pdec_isa_of_host(), stage == STAGE_LLVM ? FORM_LLVM : FORM_ASSEMBLY, "pdec_code");
         fwrite(code.bytes, 1, code.size, stdout);
         free(code.bytes);
         return;

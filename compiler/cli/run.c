@@ -24,7 +24,7 @@ PdecExit command_run(int argc, char **argv, PdecArena *arena) {
     const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
                                   .settings = options.sets.items,
                                   .setting_count = options.sets.count};
-    Compiled *compiled = request.file.text ? compile(&request, precision, isa_of_host(), &diagnostics) : NULL;
+    Compiled *compiled = request.file.text ? compile(&request, precision, pdec_isa_of_host(), &diagnostics) : NULL;
     if (!compiled)
         return command_blame(&request);
     const PdecJob job = {.program = compiled->program,

@@ -41,7 +41,7 @@ static Emitted write_module(LLVMModuleRef module, LLVMTargetMachineRef machine, 
     return emitted;
 }
 
-Emitted codegen_emit(const Plan *plan, Isa isa, CodeForm form, const char *symbol) {
+Emitted codegen_emit(const Plan *plan, PdecIsa isa, CodeForm form, const char *symbol) {
     Emitter emitter = {.target = target_of(isa), .context = LLVMContextCreate()};
     LLVMTargetMachineRef machine = target_machine_create(emitter.target);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);

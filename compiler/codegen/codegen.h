@@ -16,12 +16,12 @@ typedef struct {
     size_t size;
 } Emitted;
 
-Emitted codegen_emit(const Plan *plan, Isa isa, CodeForm form, const char *symbol);
+Emitted codegen_emit(const Plan *plan, PdecIsa isa, CodeForm form, const char *symbol);
 
 /* An object loaded into this process by ORC: the very one that a trainer links. */
 typedef struct Jit Jit;
 
-Jit *jit_create(const Plan *plan, Isa isa);
+Jit *jit_create(const Plan *plan, PdecIsa isa);
 const PdecCode *jit_code(const Jit *jit);
 void jit_destroy(Jit *jit);
 

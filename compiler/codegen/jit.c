@@ -19,7 +19,7 @@ static void search_library(LLVMOrcJITDylibRef library, const char *path) {
     LLVMOrcJITDylibAddGenerator(library, generator);
 }
 
-Jit *jit_create(const Plan *plan, Isa isa) {
+Jit *jit_create(const Plan *plan, PdecIsa isa) {
     const Emitted object = codegen_emit(plan, isa, FORM_OBJECT, symbol);
     Jit *jit = PDEC_NEW(Jit, 1);
     llvm_check(LLVMOrcCreateLLJIT(&jit->orc, NULL));

@@ -4,14 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const Target targets[ISA_COUNT] = {
-    [ISA_AVX512] = {"x86_64-unknown-linux-gnu", "x86-64-v4", 64, 32, 'e'},
-    [ISA_AVX2] = {"x86_64-unknown-linux-gnu", "x86-64-v3", 32, 16, 'd'},
-    [ISA_SSE2] = {"x86_64-unknown-linux-gnu", "x86-64", 16, 16, 'b'},
-    [ISA_NEON] = {"aarch64-unknown-linux-gnu", "generic", 16, 32, 0},
+static const Target targets[PDEC_ISA_COUNT] = {
+    [PDEC_ISA_AVX512] = {"x86_64-unknown-linux-gnu", "x86-64-v4", 64, 32, 'e'},
+    [PDEC_ISA_AVX2] = {"x86_64-unknown-linux-gnu", "x86-64-v3", 32, 16, 'd'},
+    [PDEC_ISA_SSE2] = {"x86_64-unknown-linux-gnu", "x86-64", 16, 16, 'b'},
+    [PDEC_ISA_NEON] = {"aarch64-unknown-linux-gnu", "generic", 16, 32, 0},
 };
 
-const Target *target_of(Isa isa) {
+const Target *target_of(PdecIsa isa) {
     return &targets[isa];
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     char libmvec; /* the letter in the names of glibc's vector functions; 0 where they are not used */
 } Target;
 
-const Target *target_of(Isa isa);
+const Target *target_of(PdecIsa isa);
 LLVMTargetMachineRef target_machine_create(const Target *target);
 
 /* An error from LLVM is a fault of pdec's or of the installation, never of the program, and ends the process. */

@@ -11,7 +11,7 @@ static bool load(Solution *solution, PdecWords expressions, bool is_for_report, 
                                   .setting_count = run->sets.count,
                                   .outputs = expressions.items,
                                   .output_count = expressions.count};
-    if (!(solution->compiled = compile(&request, PDEC_F64, isa_of_host(), diagnostics)))
+    if (!(solution->compiled = compile(&request, PDEC_F64, pdec_isa_of_host(), diagnostics)))
         return false;
     const PdecProgram *program = solution->compiled->program;
     if (program->output_count == 0 && !is_for_report) {

@@ -151,11 +151,11 @@ static size_t write_array(Writer *writer, const Shape *shape, const char *items,
     return label;
 }
 
-void image_write(const Image *image, const PdecTrainer *trainer, const char *const codes[ISA_COUNT]) {
+void image_write(const Image *image, const PdecTrainer *trainer, const char *const codes[PDEC_ISA_COUNT]) {
     fputs(".section .note.GNU-stack, \"\", %progbits\n.section .data.rel.ro, \"aw\"\n"
           ".globl pdec_trainer, pdec_trainer_codes\n.balign 8\npdec_trainer_codes:\n",
           image->assembly);
-    for (Isa isa = 0; isa < ISA_COUNT; isa++)
+    for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
         fprintf(image->assembly, ".quad %s\n", codes[isa] ? codes[isa] : "0");
     const size_t root = write_array(&(Writer){image, trainer->program, 0}, &trainers, (const char *)trainer, 1);
     fprintf(image->assembly, ".set pdec_trainer, .L%zu\n", root);

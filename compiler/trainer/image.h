@@ -12,6 +12,6 @@ typedef struct {
 } Image;
 
 /* Defines the two symbols of trainer/trainer.h. `codes` has the symbol of each instruction set's PdecCode, or NULL. */
-void image_write(const Image *image, const PdecTrainer *trainer, const char *const codes[ISA_COUNT]);
+void image_write(const Image *image, const PdecTrainer *trainer, const char *const codes[PDEC_ISA_COUNT]);
 
 #endif

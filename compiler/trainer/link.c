@@ -19,14 +19,14 @@ enum {
     BYTES,
     ARCHIVE,
     OBJECTS, /* one for each instruction set */
-    FILE_COUNT = OBJECTS + ISA_COUNT
+    FILE_COUNT = OBJECTS + PDEC_ISA_COUNT
 };
 
 typedef struct {
     PdecArena *arena;
     FILE *files[FILE_COUNT];
-    const char *paths[FILE_COUNT];  /* which hold in a child process too */
-    const char *symbols[ISA_COUNT]; /* NULL for those that are left out */
+    const char *paths[FILE_COUNT];       /* which hold in a child process too */
+    const char *symbols[PDEC_ISA_COUNT]; /* NULL for those that are left out */
 } Link;
 
 static bool open_files(Link *link) {
@@ -40,10 +40,10 @@ static bool open_files(Link *link) {
 
 static bool write_inputs(const Link *link, const PdecTrainer *trainer, const Plan *plan) {
 #pragma omp parallel for schedule(dynamic)
-    for (size_t isa = 0; isa < ISA_COUNT; isa++) {
+    for (size_t isa = 0; isa < PDEC_ISA_COUNT; isa++) {
         if (!link->symbols[isa])
             continue;
-        const Emitted object = codegen_emit(plan, (Isa)isa, FORM_OBJECT, link->symbols[isa]);
+        const Emitted object = codegen_emit(plan, (PdecIsa)isa, FORM_OBJECT, link->symbols[isa]);
         fwrite(object.bytes, 1, object.size, link->files[OBJECTS + isa]);
         free(object.bytes);
     }
@@ -65,7 +65,7 @@ static char *const *linker_command(const Link *link) {
     const char *const last[] = {link->paths[ARCHIVE], LINK_WORDS, NULL};
     PdecWords command = {0};
     add_words(&command, first, PDEC_LENGTH(first), link->arena);
-    for (Isa isa = 0; isa < ISA_COUNT; isa++)
+    for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
         if (link->symbols[isa])
             add_words(&command, &link->paths[OBJECTS + isa], 1, link->arena);
     add_words(&command, last, PDEC_LENGTH(last), link->arena);
@@ -87,11 +87,11 @@ static bool run_linker(const Link *link, PdecDiagnostics *diagnostics) {
     return false;
 }
 
-FILE *trainer_link(const PdecTrainer *trainer, const Plan *plan, const bool isas[ISA_COUNT],
+FILE *trainer_link(const PdecTrainer *trainer, const Plan *plan, const bool isas[PDEC_ISA_COUNT],
                    PdecDiagnostics *diagnostics) {
     Link link = {.arena = pdec_arena_create()};
-    for (Isa isa = 0; isa < ISA_COUNT; isa++)
-        link.symbols[isa] = isas[isa] ? pdec_arena_format(link.arena, "pdec_code_%s", isa_name(isa)) : NULL;
+    for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
+        link.symbols[isa] = isas[isa] ? pdec_arena_format(link.arena, "pdec_code_%s", pdec_isa_name(isa)) : NULL;
     const bool is_ready = open_files(&link) && write_inputs(&link, trainer, plan);
     if (!is_ready)
         pdec_report(diagnostics, (PdecMessage){0}, "cannot prepare the linker's input: %s", strerror(errno));

@@ -8,7 +8,7 @@
 
 /* The executable, with the plan's code for each of `isas`, as an open file without a name. Reports and returns NULL
  * where the linker fails. */
-FILE *trainer_link(const PdecTrainer *trainer, const Plan *plan, const bool isas[ISA_COUNT],
+FILE *trainer_link(const PdecTrainer *trainer, const Plan *plan, const bool isas[PDEC_ISA_COUNT],
                    PdecDiagnostics *diagnostics);
 
 #endif

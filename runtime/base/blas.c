@@ -10,8 +10,8 @@ void gotoblas_dynamic_quit(void) __attribute__((weak));
 void gotoblas_dynamic_init(void) __attribute__((weak));
 
 void pdec_blas_fit_processor(void) {
-    static const char *const cores[ISA_COUNT] = {[ISA_AVX2] = "Haswell", [ISA_SSE2] = "Prescott"};
-    const char *core = cores[isa_of_host()];
+    static const char *const cores[PDEC_ISA_COUNT] = {[PDEC_ISA_AVX2] = "Haswell", [PDEC_ISA_SSE2] = "Prescott"};
+    const char *core = cores[pdec_isa_of_host()];
     if (!core || !gotoblas_dynamic_init)
         return;
     setenv("OPENBLAS_CORETYPE", core, 1);

@@ -6,16 +6,16 @@
 
 /* Within an architecture, the widest comes first. */
 typedef enum {
-    ISA_AVX512,
-    ISA_AVX2,
-    ISA_SSE2,
-    ISA_NEON,
-    ISA_COUNT
-} Isa;
+    PDEC_ISA_AVX512,
+    PDEC_ISA_AVX2,
+    PDEC_ISA_SSE2,
+    PDEC_ISA_NEON,
+    PDEC_ISA_COUNT
+} PdecIsa;
 
-const char *isa_name(Isa isa);
-bool isa_is_native(Isa isa); /* it belongs to this processor's architecture */
-bool isa_runs_here(Isa isa);
-Isa isa_of_host(void); /* the widest that runs here */
+const char *pdec_isa_name(PdecIsa isa);
+bool pdec_isa_is_native(PdecIsa isa); /* it belongs to this processor's architecture */
+bool pdec_isa_runs_here(PdecIsa isa);
+PdecIsa pdec_isa_of_host(void); /* the widest that runs here */
 
 #endif

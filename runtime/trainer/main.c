@@ -11,19 +11,19 @@ enum {
     MOST_SHOWN = 6 /* components of a vector, in help */
 };
 
-/* The widest instruction set that the trainer holds and this processor runs, or ISA_COUNT. */
-static Isa choose_isa(void) {
-    Isa isa = 0;
-    while (isa < ISA_COUNT && !(pdec_trainer_codes[isa] && isa_runs_here(isa)))
+/* The widest instruction set that the trainer holds and this processor runs, or PDEC_ISA_COUNT. */
+static PdecIsa choose_isa(void) {
+    PdecIsa isa = 0;
+    while (isa < PDEC_ISA_COUNT && !(pdec_trainer_codes[isa] && pdec_isa_runs_here(isa)))
         isa++;
     return isa;
 }
 
 static const char *list_isas(PdecArena *arena) {
     const char *names = "";
-    for (Isa isa = 0; isa < ISA_COUNT; isa++)
+    for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
         if (pdec_trainer_codes[isa])
-            names = pdec_arena_format(arena, "%s%s%s", names, *names ? ", " : "", isa_name(isa));
+            names = pdec_arena_format(arena, "%s%s%s", names, *names ? ", " : "", pdec_isa_name(isa));
     return names;
 }
 
@@ -37,14 +37,14 @@ static void describe_constant(FILE *stream, const PdecConstant *constant) {
 }
 
 /* Whoever is handed a trainer may not have its program, so the help names all that can be changed. */
-static char *describe(Isa isa, PdecArena *arena) {
+static char *describe(PdecIsa isa, PdecArena *arena) {
     const PdecProgram *program = pdec_trainer.program;
     char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     fprintf(stream, "Trains %s in %s, and writes a run folder.\nIt holds code for %s; this processor runs %s.",
             program->path, program->precision == PDEC_F32 ? "f32" : "f64", list_isas(arena),
-            isa < ISA_COUNT ? isa_name(isa) : "none of that");
+            isa < PDEC_ISA_COUNT ? pdec_isa_name(isa) : "none of that");
     if (program->constant_count)
         fputs("\n\nconstants, for --set:", stream);
     for (size_t c = 0; c < program->constant_count; c++)
@@ -57,10 +57,10 @@ static char *describe(Isa isa, PdecArena *arena) {
     return text;
 }
 
-static PdecExit train(Isa isa, const PdecRunOptions *options, double started, PdecArena *arena) {
-    if (isa == ISA_COUNT) {
-        const char *help =
-            pdec_arena_format(arena, "build it again with --cpu %s, or without --cpu", isa_name(isa_of_host()));
+static PdecExit train(PdecIsa isa, const PdecRunOptions *options, double started, PdecArena *arena) {
+    if (isa == PDEC_ISA_COUNT) {
+        const char *help = pdec_arena_format(arena, "build it again with --cpu %s, or without --cpu",
+                                             pdec_isa_name(pdec_isa_of_host()));
         pdec_report(&(PdecDiagnostics){.stream = stderr}, (PdecMessage){.help = help},
                     "this trainer holds code for %s, which this processor cannot run", list_isas(arena));
         return PDEC_EXIT_ERROR;
@@ -75,7 +75,7 @@ static PdecExit train(Isa isa, const PdecRunOptions *options, double started, Pd
 
 int main(int argc, char **argv) {
     const double started = pdec_clock();
-    const Isa isa = choose_isa();
+    const PdecIsa isa = choose_isa();
     PdecArena *arena = pdec_arena_create();
     char *about = describe(isa, arena);
     PdecRunOptions options = {0};

@@ -18,7 +18,7 @@ static void weigh_squares(const void *context, const PdecTile *tile) {
     memcpy(tile->adjoints, tile->values, tile->count * sizeof(double));
 }
 
-static Rig rig_of(Case shape, PdecPrecision precision, Isa isa) {
+static Rig rig_of(Case shape, PdecPrecision precision, PdecIsa isa) {
     char layers[128] = "";
     for (size_t l = 0, at = 0; l < shape.depth; l++)
         at += (size_t)snprintf(layers + at, sizeof layers - at, "%s%zu", l ? ", " : "", shape.width);
@@ -64,7 +64,7 @@ static double time_gradient(const Rig *rig, const PdecBatch *batch) {
     return best;
 }
 
-static void measure(Case shape, PdecPrecision precision, Isa isa) {
+static void measure(Case shape, PdecPrecision precision, PdecIsa isa) {
     Rig rig = rig_of(shape, precision, isa);
     PdecBatch *batch = rig_points(&rig, 0, shape.points, 0);
     const PdecAlgebra *algebra = &rig.compiled->code->layers;
@@ -72,7 +72,7 @@ static void measure(Case shape, PdecPrecision precision, Isa isa) {
     const double rate = 3 * (double)shape.points * pdec_engine_flops(rig.engine, batch->kernel) / seconds;
     const double peak =
         measure_peak(algebra, algebra->lanes * (precision == PDEC_F32 ? sizeof(float) : sizeof(double)));
-    printf("%-7s %s %4zu x %-2zu %-9s %8zu points %9.3f ms %6.1f GFLOP/s %3.0f%% of peak  %s\n", isa_name(isa),
+    printf("%-7s %s %4zu x %-2zu %-9s %8zu points %9.3f ms %6.1f GFLOP/s %3.0f%% of peak  %s\n", pdec_isa_name(isa),
            precision == PDEC_F32 ? "f32" : "f64", shape.width, shape.depth, shape.activation, shape.points,
            1e3 * seconds, rate / 1e9, 100 * rate / peak, shape.equation);
     pdec_batch_destroy(batch);
@@ -86,7 +86,7 @@ static double peak_megabytes(void) {
 }
 
 static void measure_memory(Case shape) {
-    Rig rig = rig_of(shape, PDEC_F64, isa_of_host());
+    Rig rig = rig_of(shape, PDEC_F64, pdec_isa_of_host());
     PdecBatch *batch = rig_points(&rig, 0, shape.points, 0);
     const double before = peak_megabytes(), seconds = time_gradient(&rig, batch);
     printf("a gradient over %zu points: %.2f s, and %.1f MB beyond the points\n", shape.points, seconds,
@@ -105,9 +105,9 @@ int main(void) {
     measure_memory((Case){50, 4, 1000000, "tanh", burgers});
     for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32; precision++) {
         for (size_t i = 0; i < PDEC_LENGTH(cases); i++)
-            measure(cases[i], precision, isa_of_host());
-        for (Isa isa = isa_of_host() + 1; isa < ISA_COUNT; isa++)
-            if (isa_runs_here(isa))
+            measure(cases[i], precision, pdec_isa_of_host());
+        for (PdecIsa isa = pdec_isa_of_host() + 1; isa < PDEC_ISA_COUNT; isa++)
+            if (pdec_isa_runs_here(isa))
                 measure(cases[3], precision, isa);
     }
     return 0;

@@ -8,7 +8,7 @@ Placed placed_create(const char *text, const char *table) {
     size_t size;
     PdecDiagnostics diagnostics = {.stream = open_memstream(&placed.messages, &size)};
     const CheckRequest request = {.file = {"place.pde", text}, .is_partial = true};
-    placed.compiled = compile(&request, PDEC_F64, isa_of_host(), &diagnostics);
+    placed.compiled = compile(&request, PDEC_F64, pdec_isa_of_host(), &diagnostics);
     if (placed.compiled) {
         const PdecProgram *program = placed.compiled->program;
         const PdecFileContent file = {"table.csv", table, table ? strlen(table) : 0};

@@ -45,7 +45,7 @@ static PdecModel *random_model(const PdecProgram *program, uint64_t seed) {
     return model;
 }
 
-Rig rig_create(const char *text, PdecPrecision precision, Isa isa, uint64_t seed) {
+Rig rig_create(const char *text, PdecPrecision precision, PdecIsa isa, uint64_t seed) {
     PdecDiagnostics diagnostics = {.stream = stderr};
     Rig rig = {.compiled = compile(&(CheckRequest){.file = {"rig.pde", text}}, precision, isa, &diagnostics)};
     if (!rig.compiled)

@@ -13,7 +13,7 @@ typedef struct {
 } Rig;
 
 /* A network without a stated shape gets two branches, one of them frozen in part. A mistake ends the process. */
-Rig rig_create(const char *text, PdecPrecision precision, Isa isa, uint64_t seed);
+Rig rig_create(const char *text, PdecPrecision precision, PdecIsa isa, uint64_t seed);
 void rig_destroy(Rig *rig);
 
 /* Random points of the box, for the kernel of a term that has no inputs. */

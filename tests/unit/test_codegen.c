@@ -28,7 +28,7 @@ static double activate(const Rig *rig, double x) {
     return program->precision == PDEC_F32 ? units.narrow[0] : units.wide[0];
 }
 
-static void check_activation(const char *name, PdecPrecision precision, Isa isa) {
+static void check_activation(const char *name, PdecPrecision precision, PdecIsa isa) {
     char *text =
         pdec_format("space x in [0, 1] network u(x) = mlp(layers = [1], activation = %s) equation u = 0", name);
     Rig rig = rig_create(text, precision, isa, 0);
@@ -48,12 +48,12 @@ static void check_activation(const char *name, PdecPrecision precision, Isa isa)
 static void activations_are_good_to_four_ulp(void) {
     const char *const names[] = {"tanh", "sin", "sigmoid", "softplus"};
     for (size_t i = 0; i < PDEC_LENGTH(names); i++)
-        for (Isa isa = 0; isa < ISA_COUNT; isa++)
-            for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32 && isa_runs_here(isa); precision++)
+        for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
+            for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32 && pdec_isa_runs_here(isa); precision++)
                 check_activation(names[i], precision, isa);
 }
 
-static void check_functions(PdecPrecision precision, Isa isa) {
+static void check_functions(PdecPrecision precision, PdecIsa isa) {
     char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
@@ -79,8 +79,8 @@ static void check_functions(PdecPrecision precision, Isa isa) {
 }
 
 static void every_function_matches_the_c_library(void) {
-    for (Isa isa = 0; isa < ISA_COUNT; isa++)
-        for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32 && isa_runs_here(isa); precision++)
+    for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
+        for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32 && pdec_isa_runs_here(isa); precision++)
             check_functions(precision, isa);
 }
 
@@ -104,8 +104,8 @@ static void check_gram(const PdecCode *code, size_t order, size_t depth) {
 }
 
 static void gram_matrices_match_openblas(void) {
-    for (Isa isa = 0; isa < ISA_COUNT; isa++) {
-        if (!isa_runs_here(isa))
+    for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++) {
+        if (!pdec_isa_runs_here(isa))
             continue;
         Rig rig = rig_create("space x in [0, 1] network u(x) equation u = 0", isa % 2 ? PDEC_F32 : PDEC_F64, isa, 0);
         check_gram(rig.compiled->code, 1, 1);
@@ -142,7 +142,7 @@ static void streams_collapse_and_sources_are_hoisted(void) {
 /* It cannot run on every host, but every host can generate it. */
 static void neon_code_is_vector_code(void) {
     const Plan *plan = plan_of("space x in [0, 1] network u(x) equation u_xx = sin(u)");
-    const Emitted assembly = codegen_emit(plan, ISA_NEON, FORM_ASSEMBLY, "code");
+    const Emitted assembly = codegen_emit(plan, PDEC_ISA_NEON, FORM_ASSEMBLY, "code");
     CU_ASSERT_PTR_NOT_NULL(strstr(assembly.bytes, "fmla"));
     CU_ASSERT_PTR_NOT_NULL(strstr(assembly.bytes, ".4s"));
     free(assembly.bytes);

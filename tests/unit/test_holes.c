@@ -12,7 +12,7 @@ static Rig rig_of(const char *domain) {
         "const R = 0.01 space x in [0, 2], y in [0, 1] time t in [0, 3] let r = sqrt((x - 0.5)^2 + (y - 0.1)^2)\n"
         "domain %s network u(x, y, t) equation laplacian(u) = 0",
         domain);
-    const Rig rig = rig_create(text, PDEC_F64, isa_of_host(), 0);
+    const Rig rig = rig_create(text, PDEC_F64, pdec_isa_of_host(), 0);
     free(text);
     return rig;
 }

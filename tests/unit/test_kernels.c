@@ -86,7 +86,7 @@ static void check_against_oracle(const Rig *rig, const Results *results, double 
     oracle_destroy(oracle);
 }
 
-static void check_program(const char *text, PdecPrecision precision, Isa isa, uint64_t seed, size_t points) {
+static void check_program(const char *text, PdecPrecision precision, PdecIsa isa, uint64_t seed, size_t points) {
     const unsigned failures = CU_get_number_of_failures();
     const double rounding = precision == PDEC_F32 ? 2e-5 : 1e-13;
     PdecArena *arena = pdec_arena_create();
@@ -96,7 +96,7 @@ static void check_program(const char *text, PdecPrecision precision, Isa isa, ui
     check_products(&results, rounding);
     check_against_oracle(&rig, &results, rounding);
     if (CU_get_number_of_failures() > failures)
-        fprintf(stderr, "seed %zu, %s, %s:\n%s\n", (size_t)seed, isa_name(isa), precision ? "f32" : "f64", text);
+        fprintf(stderr, "seed %zu, %s, %s:\n%s\n", (size_t)seed, pdec_isa_name(isa), precision ? "f32" : "f64", text);
     pdec_batch_destroy(batch);
     rig_destroy(&rig);
     pdec_arena_destroy(arena);
@@ -106,10 +106,10 @@ static void random_programs_match_the_oracle(void) {
     const char *wanted = getenv("PDEC_PROGRAMS");
     for (uint64_t seed = 0, isa = 0; seed < (wanted ? strtoull(wanted, NULL, 10) : PROGRAMS); seed++) {
         do
-            isa = (isa + 1) % ISA_COUNT;
-        while (!isa_runs_here((Isa)isa));
+            isa = (isa + 1) % PDEC_ISA_COUNT;
+        while (!pdec_isa_runs_here((PdecIsa)isa));
         char *text = generate_program(seed);
-        check_program(text, seed % 4 == 3 ? PDEC_F32 : PDEC_F64, (Isa)isa, seed, 1 + seed * 7 % 90);
+        check_program(text, seed % 4 == 3 ? PDEC_F32 : PDEC_F64, (PdecIsa)isa, seed, 1 + seed * 7 % 90);
         free(text);
     }
 }
@@ -119,18 +119,18 @@ static void wide_layers_and_long_batches_match_the_oracle(void) {
     const char *wide = "space x in [0, 1] network u(x) = mlp(layers = [50, 37, 2]) equation u_xx + u*u_x = 1";
     const char *uncached = "space x in [0, 1] network u(x) = mlp(layers = [170, 165]) equation u_x = u";
     const char *narrow = "space x in [0, 1] network u(x) = mlp(layers = [3, 18]) equation u_x = u";
-    for (Isa isa = 0; isa < ISA_COUNT; isa++)
-        for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32 && isa_runs_here(isa); precision++)
+    for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
+        for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32 && pdec_isa_runs_here(isa); precision++)
             check_program(wide, precision, isa, 1, 70);
-    check_program(uncached, PDEC_F64, isa_of_host(), 2, 101);
-    check_program(narrow, PDEC_F32, isa_of_host(), 3, 9001);
+    check_program(uncached, PDEC_F64, pdec_isa_of_host(), 2, 101);
+    check_program(narrow, PDEC_F32, pdec_isa_of_host(), 3, 9001);
 }
 
 /* The oracle has no quadrature, so here the engine's own values are differenced. */
 static void integrals_over_places_are_differentiated(void) {
     Rig rig = rig_create("space x in [0, 1] time t in [0, 1] network u(x, t) = mlp(layers = [4])\n"
                          "minimize (integral(u^2 over domain) - 1)^2",
-                         PDEC_F64, isa_of_host(), 4);
+                         PDEC_F64, pdec_isa_of_host(), 4);
     const PdecTerm *term = &rig.compiled->program->terms[0];
     PdecSource *source =
         pdec_source_create(rig.instance, term->place, term->kernel, &(PdecDiagnostics){.stream = stderr});

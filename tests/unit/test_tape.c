@@ -62,7 +62,7 @@ static void branches_add_up(void) {
                                 {.outputs = WIDEST, .activation = PDEC_TANH},
                                 {.outputs = 2, .activation = PDEC_HEAD}};
     PdecDiagnostics diagnostics = {.stream = stderr};
-    Compiled *compiled = compile(&request, PDEC_F64, isa_of_host(), &diagnostics);
+    Compiled *compiled = compile(&request, PDEC_F64, pdec_isa_of_host(), &diagnostics);
     Solution solution = {.compiled = compiled,
                          .instance = pdec_instance_create(compiled->program, compiled->code, NULL, NULL, &diagnostics),
                          .model = pdec_model_create(compiled->program, layers, PDEC_LENGTH(layers))};

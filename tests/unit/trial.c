@@ -19,7 +19,7 @@ void trial_restart(Trial *trial) {
 Trial trial_create(const char *text) {
     Trial trial = {.diagnostics = {.stream = stderr}, .arena = pdec_arena_create()};
     trial.compiled = compile(&(CheckRequest){.file = {"test.pde", pdec_arena_format(trial.arena, "%s", text)}},
-                             PDEC_F64, isa_of_host(), &trial.diagnostics);
+                             PDEC_F64, pdec_isa_of_host(), &trial.diagnostics);
     require(trial.compiled != NULL);
     const PdecProgram *program = trial.compiled->program;
     trial.instance = pdec_instance_create(program, trial.compiled->code, NULL, NULL, &trial.diagnostics);

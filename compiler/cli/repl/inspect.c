@@ -57,7 +57,7 @@ static PdecModel *current_model(const Prompt *prompt, const PdecInstance *instan
 
 static bool load(Prompt *prompt, const CheckRequest *request, Solution *solution) {
     PdecDiagnostics *diagnostics = &prompt->diagnostics;
-    if (!(solution->compiled = compile(request, PDEC_F64, isa_of_host(), diagnostics)))
+    if (!(solution->compiled = compile(request, PDEC_F64, pdec_isa_of_host(), diagnostics)))
         return false;
     const PdecProgram *program = solution->compiled->program;
     const char *untrained = find_untrained(prompt, program);

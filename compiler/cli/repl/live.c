@@ -50,10 +50,10 @@ static bool code_serves(const Compiled *compiled, const Problem *problem, const 
 /* A finished program gets the code that `pdec run` would give it, with the checks that only a whole one allows. */
 static Compiled *compile_as_far_as_it_goes(PdecText file, PdecPrecision precision, PdecDiagnostics *diagnostics) {
     const CheckRequest whole = {.file = file}, partial = {.file = file, .is_partial = true};
-    Compiled *compiled = compile(&whole, precision, isa_of_host(), &(PdecDiagnostics){0});
+    Compiled *compiled = compile(&whole, precision, pdec_isa_of_host(), &(PdecDiagnostics){0});
     if (!compiled)
-        compiled = compile(&partial, precision, isa_of_host(), &(PdecDiagnostics){0});
-    return compiled ? compiled : compile(&partial, precision, isa_of_host(), diagnostics);
+        compiled = compile(&partial, precision, pdec_isa_of_host(), &(PdecDiagnostics){0});
+    return compiled ? compiled : compile(&partial, precision, pdec_isa_of_host(), diagnostics);
 }
 
 static bool install(Live *live, Compiled *compiled, const double *given, PdecDiagnostics *diagnostics) {
