@@ -48,8 +48,9 @@ static Replacements moves_of(Checker *checker, const Symbol *symbol, const Value
 static Value expand(Checker *checker, const Expr *at, const Symbol *symbol, const Value *arguments) {
     Replacements moves = moves_of(checker, symbol, arguments), hidden = {0};
     for (size_t i = 0, count = moves.count; i < count; i++) {
-        replace(checker, &hidden, moves.from[i], checker_variable(checker));
-        replace(checker, &moves, hidden.to[i], hidden.from[i]);
+        const Node coordinate = moves.from[i], variable = checker_variable(checker);
+        replace(checker, &hidden, coordinate, variable);
+        replace(checker, &moves, variable, coordinate);
     }
     const Symbol *caller = checker->scope;
     checker->scope = symbol->outer;
@@ -180,7 +181,7 @@ static Value evaluate_symbol(Checker *checker, const Expr *expr, const Symbol *s
 
 Value call_evaluate(Checker *checker, const Expr *expr) {
     const Symbol *symbol = scope_find(checker, expr->text);
-    Value value = POISON;
+    Value value;
     if (symbol) {
         value = evaluate_symbol(checker, expr, symbol);
     } else if (builtin_exists(expr->text)) {

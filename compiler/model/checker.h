@@ -342,6 +342,7 @@ Relation relation_evaluate(Checker *checker, PdecTermKind kind, const Expr *body
 typedef struct {
     PdecPlace place;
     PlaceDraft draft;
+    Node stated; /* its condition, apart from pinned calls */
     Node covers; /* the part of the boundary that it speaks for */
     Node from[2 * PDEC_MAX_COORDINATES], to[2 * PDEC_MAX_COORDINATES];
     size_t replacement_count;

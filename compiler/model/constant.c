@@ -170,7 +170,7 @@ void constant_declare(Checker *checker, const Binding *binding) {
         PDEC_PUSH(checker->problem->arena, program->constants, program->constant_count,
                   (PdecConstant){checker_keep(checker, name->text), checker->definition_count, value_size(value),
                                  value.rank > 0, false, name->span});
-    for (size_t i = 0; i < value_size(value); i++) {
+    for (size_t i = 0; i < value_size(definition); i++) {
         const Node node = definition.nodes[i];
         PDEC_PUSH(checker->arena, checker->values, checker->value_count, constant_peek(checker, node));
         const size_t index = PDEC_PUSH(checker->arena, checker->definitions, checker->definition_count, node);

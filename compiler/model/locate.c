@@ -63,18 +63,32 @@ static bool check_pinned_time(Checker *checker, const Statement *statement, Pdec
     return false;
 }
 
+/* The calls within an integral over space are calls of the term too. */
+static Axes axes_of_integrals(const Checker *checker, Relation relation) {
+    Axes axes = {0};
+    for (size_t side = 0; side < 2; side++) {
+        Walk leaves =
+            walk_leaves(checker->graph, side ? relation.right : relation.left, relation.count, READS_INTEGRAL);
+        axes_add(checker, &axes, leaves.nodes, leaves.count);
+        walk_destroy(&leaves);
+    }
+    return axes;
+}
+
 static bool stops_at_once(const void *context, Node node) {
     (void)context, (void)node;
     return true;
 }
 
 /* The term sits at the first pin, and speaks for all of them: `u(0, t) = u(1, t)` covers both ends. */
-static bool apply_pins(Checker *checker, const Statement *statement, Nodes calls, Location *location) {
+static bool apply_pins(Checker *checker, const Statement *statement, Relation relation, Location *location) {
+    const Nodes calls = calls_of(checker, relation);
+    const Axes unpinned = axes_of_integrals(checker, relation);
     Graph *graph = checker->graph;
     const PdecRegion region = location->place.region;
     for (size_t c = 0; c < checker->program->coordinate_count; c++) {
         const Nodes pins = arguments_for(checker, calls, c);
-        if (!are_pinned(graph, pins))
+        if (!are_pinned(graph, pins) || unpinned.has[c])
             continue;
         if (is_at_one_time(region) && c == coordinate_of_time(checker)) {
             if (!check_pinned_time(checker, statement, region, pins))
@@ -107,8 +121,10 @@ static void name_columns(Checker *checker, Nodes calls, Location *location, cons
         bool is_own = false;
         for (size_t i = 0; i < arguments.count; i++)
             is_own |= arguments.nodes[i] == coordinate;
-        const NodeInfo *first = node_info(checker->graph, arguments.count ? arguments.nodes[0] : NODE_ZERO);
-        if (!is_own && first->op == OP_INPUT && checker->program->inputs[first->index].kind == PDEC_COLUMN) {
+        if (is_own || arguments.count == 0)
+            continue;
+        const NodeInfo *first = node_info(checker->graph, arguments.nodes[0]);
+        if (first->op == OP_INPUT && checker->program->inputs[first->index].kind == PDEC_COLUMN) {
             columns[c] = checker->program->inputs[first->index].column;
             replace(location, arguments.nodes[0], coordinate);
         }
@@ -205,12 +221,13 @@ bool term_locate(Checker *checker, const Statement *statement, Relation sketch, 
         return false;
     *location = (Location){.place = place_without_table(region, statement->whole->span),
                            .draft.where = where.nodes[0],
+                           .stated = where.nodes[0],
                            .covers = statement->otherwise ? NODE_ONE : where.nodes[0]};
     if (statement->from) {
         locate_in_table(checker, statement, sketch, location);
         return true;
     }
-    if (!apply_pins(checker, statement, calls_of(checker, sketch), location))
+    if (!apply_pins(checker, statement, sketch, location))
         return false;
     span_relation(checker, sketch, location);
     if (is_at_one_time(region))

@@ -12,7 +12,8 @@ enum {
     WIDEST_LAYER = 4096,
     MOST_LAYERS = 64,
     MOST_FEATURES = 512,
-    FEATURE_PROBES = 256
+    FEATURE_PROBES = 256,
+    PERIOD_PROBES = 16
 };
 
 size_t call_coordinate(const Checker *checker, const NodeInfo *call, size_t argument) {
@@ -37,8 +38,21 @@ static double probe_value(const void *context, const NodeInfo *leaf, const doubl
     return low + fmin(fmax(share, 0), 1) * (high - low);
 }
 
+/* The scale of a feature is worked out here, so it would not follow a trainer's `--set`. */
+static void fix_feature(Checker *checker, Node feature) {
+    Axes axes = {0};
+    axes_add(checker, &axes, &feature, 1);
+    constant_fix(checker, feature);
+    for (size_t c = 0; c < checker->program->coordinate_count; c++)
+        if (axes.has[c]) {
+            constant_fix(checker, problem_low(checker->problem, c));
+            constant_fix(checker, problem_high(checker->problem, c));
+        }
+}
+
 /* A feature that cannot be evaluated here, such as a field, is left as the user scaled it. */
 static Node scale_feature(Checker *checker, Node feature) {
+    fix_feature(checker, feature);
     double least = INFINITY, most = -INFINITY;
     for (uint64_t i = 0; i < FEATURE_PROBES; i++) {
         const double value = node_evaluate(checker->graph, feature, probe_value, &(Probe){checker, i});
@@ -49,7 +63,6 @@ static Node scale_feature(Checker *checker, Node feature) {
     }
     if (!(most > least) || (least >= -1 && most <= 1 && most - least >= 1.5))
         return feature;
-    constant_fix(checker, feature);
     Graph *graph = checker->graph;
     return node_scale(graph, 2 / (most - least), node_subtract(graph, feature, node_number(graph, (most + least) / 2)));
 }
@@ -78,6 +91,32 @@ static Nodes scale_features(Checker *checker, const Node *features, size_t count
     return (Nodes){scaled, total};
 }
 
+static bool repeats_along(Checker *checker, Node feature, size_t c) {
+    Graph *graph = checker->graph;
+    const Node coordinate = node_leaf(graph, OP_COORDINATE, c);
+    const Node later = node_add(graph, coordinate, node_scale(graph, 2, problem_half_range(checker->problem, c)));
+    const Node shifted = node_substitute(graph, feature, &coordinate, &later, 1);
+    double size = 0, change = 0;
+    for (uint64_t i = 0; i < PERIOD_PROBES && shifted != feature; i++) {
+        const double value = node_evaluate(graph, feature, probe_value, &(Probe){checker, i});
+        size = fmax(size, fabs(value));
+        change = fmax(change, fabs(node_evaluate(graph, shifted, probe_value, &(Probe){checker, i}) - value));
+    }
+    return change <= 1e-9 * size;
+}
+
+/* A network is periodic just if its features are. */
+static Nodes require_periodic(Checker *checker, const Expr *expr, Nodes features) {
+    const PdecProgram *program = checker->program;
+    for (size_t c = 0; c < program->coordinate_count; c++)
+        for (size_t i = 0; program->coordinates[c].periodic && i < features.count; i++)
+            if (!repeats_along(checker, features.nodes[i], c))
+                checker_fail(checker, expr, "list the coordinate on its own, or use a sine or cosine with its period",
+                             "these features do not repeat along `%s`, which is periodic",
+                             program->coordinates[c].name);
+    return features;
+}
+
 static Nodes stated_features(Checker *checker, const Expr *expr, const PdecNetwork *network) {
     const Value value = jump_strip_all(checker, evaluate_numbers(checker, expr));
     Axes axes = {0};
@@ -93,7 +132,7 @@ static Nodes stated_features(Checker *checker, const Expr *expr, const PdecNetwo
     else if (value_size(value) > MOST_FEATURES)
         checker_fail(checker, expr, NULL, "a network has at most %d features", MOST_FEATURES);
     else if (checker_spend(checker, expr, steps))
-        return scale_features(checker, value.nodes, value_size(value));
+        return require_periodic(checker, expr, scale_features(checker, value.nodes, value_size(value)));
     return (Nodes){0};
 }
 

@@ -41,12 +41,22 @@ static void add_expression(Checker *checker, const Expr *item) {
                    refined.kind ? &refined.nodes[i] : NULL, checker_span(checker, item));
 }
 
+static void read_replaced(Checker *checker, const Expr *item) {
+    if (item->kind != EXPR_LIST)
+        evaluate(checker, expr_is_naming(item) ? expr_operand(item, 1) : item);
+    for (size_t i = 0; item->kind == EXPR_LIST && i < item->operands.count; i++)
+        read_replaced(checker, expr_operand(item, i));
+}
+
 /* `output speed = ...` also declares `speed`, for later statements and for `eval`. */
 void output_declare(Checker *checker, const Statement *statement) {
     for (size_t i = 0; i < statement->body.count; i++) {
         const Expr *item = statement->body.items[i];
+        /* Outputs that are replaced are still read, so that files and externals keep their indices. */
         if (checker->request->output_count == 0)
             add_expression(checker, item);
+        else
+            read_replaced(checker, item);
         if (expr_is_naming(item) && !scope_find(checker, expr_operand(item, 0)->text)) {
             const Binding binding = {.names = {item->operands.items, 1}, .value = expr_operand(item, 1)};
             let_declare(checker, pdec_arena_copy(checker->arena, &binding, 1, sizeof binding));

@@ -131,7 +131,9 @@ static void add_term(Checker *checker, const Draft *draft) {
 static Node split_integrals(Checker *checker, const Draft *draft) {
     Graph *graph = checker->graph;
     Node rest = draft->components.nodes[0];
-    if (axes_have_space(checker, &draft->location.draft.axes) || draft->statement->from || draft->refined.count)
+    PlaceDraft outer = {.where = draft->location.stated};
+    axes_add(checker, &outer.axes, (const Node[]){rest, outer.where}, 2);
+    if (axes_have_space(checker, &outer.axes) || draft->statement->from || draft->refined.count)
         return rest;
     Walk leaves = walk_leaves(graph, &rest, 1, READS_INTEGRAL);
     for (size_t i = 0; i < leaves.count; i++) {
@@ -143,7 +145,8 @@ static Node split_integrals(Checker *checker, const Draft *draft) {
         Draft part = *draft;
         part.components = (Nodes){&(Node){node_multiply(graph, factor, integral->marked)}, 1};
         part.location.place.region = checker->program->places[place].region;
-        part.location.draft.where = node_binary(graph, OP_AND, part.location.draft.where, checker->drafts[place].where);
+        part.location.draft = outer;
+        part.location.draft.where = node_binary(graph, OP_AND, outer.where, checker->drafts[place].where);
         for (size_t c = 0; c < checker->program->coordinate_count; c++)
             part.location.draft.axes.has[c] |= checker->drafts[place].axes.has[c];
         add_term(checker, &part);

@@ -26,8 +26,8 @@ class Messages(ProgramTest):
 
     def test_a_setting_names_its_mistake(self):
         program = "const kappa = 1\n" + LINE + "equation u = kappa"
-        self.assertIn("did you mean `kappa`?", self.check(program, "--set", "kapa=2", status=1).stderr)
-        self.assertIn("found a vector of 2", self.check(program, "--set", "kappa=[1,2]", status=1).stderr)
+        self.assertIn("did you mean `kappa`?", self.check(program, "--set", "kapa=2", status=2).stderr)
+        self.assertIn("found a vector of 2", self.check(program, "--set", "kappa=[1,2]", status=2).stderr)
 
     def test_another_encoding_is_named(self):
         self.write("latin.pde", "const é = 1".encode("latin-1"))

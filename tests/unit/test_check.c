@@ -137,6 +137,7 @@ static void pinned_calls_place_their_term(void) {
 
 static void the_nodes_of_an_integral_pin_nothing(void) {
     assert_place("equation integral(x*s*u(s, y, t), s, 0, 1) = x", "the domain", "111");
+    assert_place("constraint u(0, 0, 1) = integral(u over domain)", "the domain where x = 0 and y = 0", "111");
     assert_place("constraint integral(u, x, 0, 1) = 1", "the domain", "011");
 }
 
@@ -155,6 +156,14 @@ static void an_objective_splits_into_its_integrals(void) {
     CU_ASSERT_STRING_EQUAL(describe_place(problem, program->terms[1].place), "the boundary where x = 1");
     CU_ASSERT_STRING_EQUAL(describe_node(problem, problem->kernels[program->terms[1].kernel].components.nodes[0]),
                            "-3*v");
+    problem_destroy(problem);
+}
+
+static void a_point_load_leaves_the_energy_its_own_place(void) {
+    Problem *problem = check_with("space x in [0, 1] network u(x) minimize integral(u_x^2/2 over domain) - u(1)", NULL);
+    CU_ASSERT_EQUAL_FATAL(problem->program.term_count, 2);
+    CU_ASSERT_STRING_EQUAL(describe_place(problem, problem->program.terms[0].place), "the domain");
+    CU_ASSERT_STRING_EQUAL(describe_place(problem, problem->program.terms[1].place), "the domain where x = 1");
     problem_destroy(problem);
 }
 
@@ -185,6 +194,13 @@ static void settings_reach_what_derives_from_them(void) {
     problem_destroy(problem);
 }
 
+static void a_computed_scale_fixes_the_range_that_it_rests_on(void) {
+    Problem *problem =
+        check_with("const L = 3, H = 2 space x in [0, L], y in [0, H] network u(x, y) = mlp(inputs = [x^2, y])", NULL);
+    CU_ASSERT(problem->program.constants[0].fixes_shape && !problem->program.constants[1].fixes_shape);
+    problem_destroy(problem);
+}
+
 static void features_lie_within_one(void) {
     Problem *problem = check_with(
         "space x in [-0.7, 3.3] periodic, y in [0, 2] network u(x, y) = mlp(inputs = [x, y, 100*y^2])", NULL);
@@ -201,5 +217,6 @@ SUITE(TEST(vector_calculus_follows_its_conventions), TEST(algebra_follows_its_co
       TEST(sums_and_integrals_are_written_out), TEST(a_refined_kernel_doubles_the_nodes_also_within_a_let),
       TEST(inequalities_hold_at_or_below_zero), TEST(pinned_calls_place_their_term),
       TEST(the_nodes_of_an_integral_pin_nothing), TEST(a_place_spans_what_its_term_and_the_domain_read),
-      TEST(an_objective_splits_into_its_integrals), TEST(columns_stand_for_coordinates_and_values),
-      TEST(settings_reach_what_derives_from_them), TEST(features_lie_within_one))
+      TEST(an_objective_splits_into_its_integrals), TEST(a_point_load_leaves_the_energy_its_own_place),
+      TEST(columns_stand_for_coordinates_and_values), TEST(settings_reach_what_derives_from_them),
+      TEST(a_computed_scale_fixes_the_range_that_it_rests_on), TEST(features_lie_within_one))
