@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* In typical residuals. */
 static const double OUTLIER = 4;
 
 static const PdecTerm *term_of(const PdecSystem *system, const PdecBlock *block) {
@@ -46,8 +47,7 @@ static void forgive_outliers(PdecSystem *system, const PdecBlock *block) {
         double *weights = system->weights + block->first + c * stride, *residuals = values + c * stride;
         for (size_t i = 0; i < count; i++)
             residuals[i] *= weights[i];
-        const double limit =
-            (term_of(system, block)->kind == PDEC_EQUATION ? OUTLIER : OUTLIER) * typical(residuals, count);
+        const double limit = OUTLIER * typical(residuals, count);
         for (size_t i = 0; limit > 0 && i < count; i++)
             weights[i] /= hypot(1, residuals[i] / limit);
     }

@@ -35,6 +35,15 @@ static const double MARCH_ON = 1e-2, MARCH_ON_LINE = 1e-4;
 /* A damping as small as this is lost in the rounding of the Gram matrix, and more weights would gain little. */
 static const double ROUNDING_DAMPING = 1e-14;
 
+static const double LOSS_LEAD = 30, HORIZON_LEAD = 2;
+
+static const double FIRST_HORIZON = 0.125, LONGEST_MARCH = 0.25;
+
+/* A window that lowers the logarithm of the loss by less than this is a stall. */
+static const double LEAST_GAIN = 0.7;
+
+static const double GROWTH = 1.5, ROWS_PER_PARAMETER = 3.5;
+
 /* What two cores do in about 15 seconds. */
 static const double DEFAULT_WORK = 2.5e12;
 
@@ -55,7 +64,7 @@ static bool is_causal(const PdecProgram *program) {
 }
 
 static double first_horizon(const PdecTraining *training) {
-    return is_causal(training->instance->program) ? 0.125 : 1;
+    return is_causal(training->instance->program) ? FIRST_HORIZON : 1;
 }
 
 PdecCourse pdec_course_start(const PdecTraining *training) {
@@ -67,11 +76,18 @@ PdecCourse pdec_course_start(const PdecTraining *training) {
                         .horizon = training->is_fresh ? first_horizon(training) : 1};
 }
 
-/* Sines start fast on any problem, but in the long run tanh overtakes them unless their lead is large. */
-double pdec_course_handicap(const PdecCourse *course) {
-    if (course->entrant >= ENTRANT_COUNT)
-        return 0;
-    return log(30) * ((course->entrant == ALL_ROUNDER) - (course->leader == ALL_ROUNDER));
+/* The longer horizon wins. But sines start fast on any problem, and in the long run tanh overtakes them unless their
+ * lead is large. */
+double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon) {
+    const int favour =
+        course->entrant < ENTRANT_COUNT ? (course->entrant == ALL_ROUNDER) - (course->leader == ALL_ROUNDER) : 0;
+    if (isinf(gain))
+        return gain;
+    if (course->horizon > (favour < 0 ? HORIZON_LEAD : 1) * best_horizon)
+        return INFINITY;
+    if (best_horizon > (favour > 0 ? HORIZON_LEAD : 1) * course->horizon)
+        return -INFINITY;
+    return gain + favour * log(LOSS_LEAD);
 }
 
 PdecStyle pdec_course_style(const PdecCourse *course) {
@@ -79,13 +95,14 @@ PdecStyle pdec_course_style(const PdecCourse *course) {
 }
 
 size_t pdec_course_parameters(const PdecCourse *course) {
-    return (size_t)fmin(FIRST_PARAMETERS * pow(1.5, course->level), MAX_PARAMETERS);
+    return (size_t)fmin(FIRST_PARAMETERS * pow(GROWTH, course->level), MAX_PARAMETERS);
 }
 
 /* Large networks start on fewer rows than they have weights. */
 size_t pdec_course_rows(const PdecCourse *course, size_t parameters) {
     const double planned = (double)pdec_course_parameters(course);
-    const double rows = 3.5 * (parameters > MAX_FULL_PARAMETERS ? planned : fmax(planned, (double)parameters));
+    const double rows =
+        ROWS_PER_PARAMETER * (parameters > MAX_FULL_PARAMETERS ? planned : fmax(planned, (double)parameters));
     return (size_t)fmin(rows, parameters > MAX_PARAMETERS ? MAX_PARAMETERS : MAX_ROWS);
 }
 
@@ -100,7 +117,7 @@ static PdecTurn end_turn(PdecCourse *course, const PdecTraining *training) {
 }
 
 static PdecTurn extend(PdecCourse *course) {
-    course->horizon = fmin(1, course->horizon + fmin(course->horizon, 0.25));
+    course->horizon = fmin(1, course->horizon + fmin(course->horizon, LONGEST_MARCH));
     if (course->entrant >= ENTRANT_COUNT)
         course->steps = course->gain = course->stalls = 0;
     return PDEC_EXTEND;
@@ -109,7 +126,7 @@ static PdecTurn extend(PdecCourse *course) {
 static PdecTurn look_at_progress(PdecCourse *course, const PdecTraining *training, PdecRoundResult round) {
     const double gain = course->gain;
     course->steps = course->gain = 0;
-    course->stalls = gain > 0.7 ? 0 : course->stalls + 1;
+    course->stalls = gain > LEAST_GAIN ? 0 : course->stalls + 1;
     if (course->stalls == 0)
         return PDEC_CARRY_ON;
     if (course->horizon < 1 && course->stalls > 1)

@@ -40,8 +40,8 @@ typedef enum {
 PdecCourse pdec_course_start(const PdecTraining *training);
 PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, PdecRoundResult round);
 
-/* What to add to the gain of the entrant whose turn it is. */
-double pdec_course_handicap(const PdecCourse *course);
+/* A model's gain over the best one, given the gain in loss alone and the best one's horizon. */
+double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon);
 
 PdecStyle pdec_course_style(const PdecCourse *course);
 

@@ -17,10 +17,11 @@
 
 enum {
     ROUND_STEPS = 5,
-    CLASH_ROUNDS = 8 /* as a clash narrows, surveys start to miss it */
+    QUADRATURE_DENSITY = 4, /* so that a network cannot lower an integral between its points */
+    CLASH_ROUNDS = 8        /* as a clash narrows, surveys start to miss it */
 };
 
-static const double FIRST_DAMPING = 1e-2;
+static const double FIRST_DAMPING = 1e-2, DAMPING_PER_LOSS = 1e-2;
 
 /* Doubles alone, so that it can live in the stage's state. With the model at which the round began, it decides the
  * round's system. */
@@ -63,7 +64,7 @@ static PdecSystem *sample(const Joint *joint, const PdecSurvey *survey) {
         return pdec_sample_adaptively(joint->sampler, survey);
     PdecSampling sampling = survey->sampling;
     sampling.key = joint->training->key;
-    sampling.rows *= (size_t)4;
+    sampling.rows *= QUADRATURE_DENSITY;
     return pdec_sample_evenly(joint->sampler, sampling);
 }
 
@@ -122,8 +123,8 @@ static PdecScore score_of(const Joint *joint, const PdecSurvey *survey) {
 }
 
 static double gain_of(const Joint *joint, const PdecSurvey *survey) {
-    return pdec_judge_gain(joint->training, score_of(joint, survey), joint->emphasis) +
-           pdec_course_handicap(&joint->progress->course);
+    const double gain = pdec_judge_gain(joint->training, score_of(joint, survey), joint->emphasis);
+    return pdec_course_gain(&joint->progress->course, gain, pdec_judge_best_score(joint->training).horizon);
 }
 
 /* The constraints alone cannot rank models that also minimise: there the later one wins unless it is much worse. */
@@ -189,7 +190,7 @@ static PdecOutcome step(void *self, PdecStepReport *report) {
     /* With fewer rows than weights a step can fit its own points exactly, so each needs new ones. */
     const bool is_wide = !joint->minimizes && joint->system->slot_count < joint->training->model->parameter_count;
     /* The loss is a squared distance in weights. Far less damping than that buys its gains between the points. */
-    progress->damping = fmax(progress->damping, (is_wide ? 0.01 : 0.01) * joint->loss);
+    progress->damping = fmax(progress->damping, DAMPING_PER_LOSS * joint->loss);
     const PdecStepOptions options = {.rate = joint->settings->rate};
     const PdecStepResult result =
         pdec_step_take(joint->training, joint->system, joint->normal, options, &progress->damping, joint->values);

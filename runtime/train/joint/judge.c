@@ -32,9 +32,9 @@ double pdec_judge_gain(const PdecTraining *training, PdecScore score, double emp
     const PdecProgram *program = training->instance->program;
     const PdecScore best = pdec_judge_best_score(training);
     const double own = pdec_judge_loss(program, score.squares, score.scales, emphasis);
-    if (!isfinite(own) || score.horizon < best.horizon)
+    if (!isfinite(own))
         return -INFINITY;
-    if (score.horizon > best.horizon)
+    if (!best.squares)
         return INFINITY;
     const double by_own = pdec_judge_loss(program, best.squares, score.scales, emphasis) / own;
     const double by_best = pdec_judge_loss(program, best.squares, best.scales, emphasis) /

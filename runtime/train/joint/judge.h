@@ -14,8 +14,8 @@ typedef struct {
 /* The sum of the squares, each by its scale. */
 double pdec_judge_loss(const PdecProgram *program, const double *squares, const double *scales, double emphasis);
 
-/* The logarithm of how many times smaller the loss is than the best model's; infinite where the horizons differ, or
- * where there is no best yet. Each model's scales flatter itself, so both are used. */
+/* The logarithm of how many times smaller the loss is than the best model's; infinite where there is no best yet. Each
+ * model's scales flatter itself, so both are used. */
 double pdec_judge_gain(const PdecTraining *training, PdecScore score, double emphasis);
 
 /* Makes the training's model the best. */

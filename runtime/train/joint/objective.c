@@ -4,6 +4,16 @@
 
 #include <math.h>
 
+/* Low enough for the multipliers to settle in a few rounds, and no lower, since it squares into the conditioning. */
+static const double MINIMIZE_EMPHASIS = 1e-4, EMPHASIS_FALL = 4;
+
+/* How far above the constraints' loss a misfit is taken for noise. */
+static const double STANDS_OUT = 10;
+
+/* In variances of one row: how much worse than their best the held-out rows may fit in all, and by how much a round
+ * lets that best lapse, since it may have been luck. */
+static const double SLACK = 8, FORGETTING = 1;
+
 PdecObjective pdec_objective_start(void) {
     return (PdecObjective){.emphasis = 1, .least_misfit = INFINITY};
 }
@@ -26,7 +36,7 @@ static bool review_minimize(PdecObjective *objective, const PdecTraining *traini
         }
     const bool is_settled = fabs(value - objective->value) <= 1e-12 * size;
     objective->value = value;
-    objective->emphasis = fmax(objective->emphasis / 4, 1e-4);
+    objective->emphasis = fmax(objective->emphasis / EMPHASIS_FALL, MINIMIZE_EMPHASIS);
     return is_settled;
 }
 
@@ -47,13 +57,13 @@ static bool review_data(PdecObjective *objective, const PdecProgram *program, co
     if (components == 0)
         return true;
     misfit /= components;
-    const bool fits = misfit <= objective->least_misfit + 8 / rows;
+    const bool fits = misfit <= objective->least_misfit + SLACK / rows;
     const double standing = objective->emphasis * data / constraints;
-    if (constraints > 0 && fits && standing > 10)
+    if (constraints > 0 && fits && standing > STANDS_OUT)
         objective->emphasis /= 2;
-    else if (!fits || standing < 10 / 4)
+    else if (!fits || standing < STANDS_OUT / 4)
         objective->emphasis = fmin(1, 2 * objective->emphasis);
-    objective->least_misfit = fmin(objective->least_misfit + 1 / rows, misfit);
+    objective->least_misfit = fmin(objective->least_misfit + FORGETTING / rows, misfit);
     return data < 1e-20;
 }
 

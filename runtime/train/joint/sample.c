@@ -9,10 +9,14 @@
 enum {
     MIN_POINTS = 32,
     MIN_SURVEY = 1024,
+    SURVEY_DENSITY = 8,
+    MAX_EXCESS = 4, /* a term's own points are all taken if they are at most this many times its share */
     MIN_TABLE_TO_SPLIT = 200,
     HELD_OUT_ONE_IN = 10,
     MAX_HELD_OUT = 8192
 };
+
+static const double EDGE_SHARE = 0.2, EVEN_SHARE = 0.5;
 
 /* The rows of a `data` term's table, in a random order with the held-out ones last. */
 typedef struct {
@@ -69,7 +73,7 @@ static void share_points(PdecSampler *sampler, const PdecSettings *settings) {
             continue;
         const PdecExtent extent = extent_of(sampler, t);
         const bool is_edge = !extent.size && extent.dimension < dimension;
-        sampler->shares[t] = is_edge ? 0.2 * ((double)dimension - 1) / sqrt(edges + 1) : 1;
+        sampler->shares[t] = is_edge ? EDGE_SHARE * ((double)dimension - 1) / sqrt(edges + 1) : 1;
         rows += extent.size && term->kind != PDEC_DATA ? 0 : sampler->shares[t] * equality_count(term);
     }
     for (size_t t = 0; t < program->term_count; t++)
@@ -125,10 +129,10 @@ static size_t points_wanted(const PdecSampler *sampler, size_t term, size_t rows
     if (sampler->batch)
         return stated ? pdec_min(stated, sampler->batch) : sampler->batch;
     /* Far more points than a step can use are met in turn, a share in each round. */
-    if (stated && stated <= 4 * share)
+    if (stated && stated <= MAX_EXCESS * share)
         return stated;
     const size_t size = extent_of(sampler, term).size;
-    return size && size <= 4 * share ? size : pdec_round_up(share, PDEC_MAX_LANES);
+    return size && size <= MAX_EXCESS * share ? size : pdec_round_up(share, PDEC_MAX_LANES);
 }
 
 static PdecBatch *draw(const PdecSampler *sampler, size_t term, PdecSampling sampling, size_t count) {
@@ -167,7 +171,7 @@ static void survey_term(const PdecSampler *sampler, size_t t, PdecSurvey *survey
     const PdecTerm *term = &sampler->program->terms[t];
     PdecTermSurvey *found = &survey->terms[t];
     found->wanted = points_wanted(sampler, t, survey->sampling.rows);
-    const size_t count = pdec_max((size_t)8 * found->wanted, MIN_SURVEY);
+    const size_t count = pdec_max(SURVEY_DENSITY * found->wanted, MIN_SURVEY);
     found->batch = sampler->tables[t].rows ? judging_rows(sampler, &sampler->tables[t])
                                            : draw(sampler, t, survey->sampling, count);
     if (!found->batch)
@@ -226,7 +230,7 @@ static double *violations(const PdecTermSurvey *found, size_t components) {
  * with teeth that are equally far apart in the running sum of their violations. */
 static PdecBatch *choose_points(const PdecSampler *sampler, size_t term, const PdecTermSurvey *found) {
     const size_t size = found->batch->count, wanted = pdec_min(found->wanted, size);
-    const size_t even = wanted == size ? size : (size_t)(0.5 * (double)wanted);
+    const size_t even = wanted == size ? size : (size_t)(EVEN_SHARE * (double)wanted);
     double *scores = violations(found, sampler->program->terms[term].component_count);
     size_t *indices = PDEC_NEW(size_t, size), count = 0;
     double running = 0.5;

@@ -8,11 +8,20 @@
 #include <string.h>
 
 enum {
-    MAX_ATTEMPTS = 12
+    MAX_ATTEMPTS = 12,
+    MAX_SOLVES = 3
 };
 
 /* Each component's rows have a Gram matrix of trace 1, so dampings are pure numbers. */
 static const double MIN_DAMPING = 1e-19, MAX_DAMPING = 1e6;
+
+/* A damping that falls faster lets early steps overfit their points. */
+static const double DAMPING_FALL = 2, DAMPING_RISE = 2.5;
+
+/* The share of a step's gain that a correction must bring for another to be tried. */
+static const double WORTHWHILE = 0.1;
+
+static const double OFFSET_MOBILITY = 300;
 
 typedef struct {
     const PdecTraining *training;
@@ -63,7 +72,7 @@ static bool attempt(Step *step, double damping) {
     if (!pdec_normal_factor(step->normal, damping + step->options.pull))
         return false;
     const double start = step->merit;
-    const size_t corrections = step->options.rate == 1 ? (size_t)3 : 1;
+    const size_t corrections = step->options.rate == 1 ? MAX_SOLVES : 1;
     memcpy(step->trial->weights, step->start->weights, step->count * sizeof(double));
     double last = INFINITY;
     for (size_t k = 0; k < corrections; k++) {
@@ -74,7 +83,7 @@ static bool attempt(Step *step, double damping) {
             memcpy(step->weights, step->trial->weights, step->count * sizeof(double));
             memcpy(step->values, step->trial_values, step->system->slot_count * sizeof(double));
         }
-        if (!(last - merit > 0.1 * fabs(start - merit)))
+        if (!(last - merit > WORTHWHILE * fabs(start - merit)))
             break;
         last = merit;
     }
@@ -93,7 +102,7 @@ static void hold_unknowns(Step *step) {
         step->trial->weights[u] -= copysign(nudge, step->gradient[u]);
     pdec_clamp_unknowns(instance, step->trial);
     for (size_t u = 0; u < total; u++)
-        step->mobility[u] = fabs(step->trial->weights[u] - step->start->weights[u]) > nudge / 2 ? 1 : 0;
+        step->mobility[u] = fabs(step->trial->weights[u] - step->start->weights[u]) > nudge / 2;
 }
 
 /* A network that is tied to another may lie many of its own scales from its first offset, as a good conductor on a poor
@@ -101,7 +110,7 @@ static void hold_unknowns(Step *step) {
 static void free_offsets(Step *step) {
     for (const PdecLayer *layer = step->start->layers; layer < step->start->layers + step->start->layer_count; layer++)
         for (size_t o = 0; layer->activation == PDEC_HEAD && !layer->is_frozen && o < layer->outputs; o++)
-            step->mobility[layer->offset + layer->inputs * layer->outputs + o] = 300;
+            step->mobility[layer->offset + layer->inputs * layer->outputs + o] = OFFSET_MOBILITY;
 }
 
 static void set_mobility(Step *step) {
@@ -126,7 +135,7 @@ static PdecStepResult search(Step *step, double *damping) {
     double trying = *damping;
     for (size_t k = 0; !is_taken && k < MAX_ATTEMPTS && trying <= MAX_DAMPING; k++) {
         is_taken = attempt(step, trying);
-        trying *= is_taken ? 1 / 2 : 2.5 * (double)(k + 1);
+        trying *= is_taken ? 1 / DAMPING_FALL : DAMPING_RISE * (double)(k + 1);
     }
     if (is_taken)
         *damping = fmax(trying, MIN_DAMPING);
