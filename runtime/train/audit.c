@@ -245,9 +245,10 @@ static void audit_cover(const PdecInstance *instance, const PdecAudit *audit, Pd
     if (pdec_source_extent(source).dimension + 1 >= spanned) {
         PdecArena *arena = pdec_arena_create();
         PdecBatch *points = pdec_fresh_points(source, AUDIT_POINTS);
-        PdecMessage message = message_for(program, audit,
-                                          "nothing is assumed there; unless it is an outflow or the condition is built "
-                                          "in, add one such as `boundary dn(u) = 0 otherwise`");
+        PdecMessage message =
+            message_for(program, audit,
+                        "an equation assumes nothing there; add a term such as `boundary dn(u) = 0 otherwise`, unless "
+                        "it is an outflow, the free edge of an energy, or built in");
         message.is_warning = true;
         pdec_report(diagnostics, message, "no term covers the boundary%s", describe_parts(instance, points, arena));
         pdec_batch_destroy(points);
