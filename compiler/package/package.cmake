@@ -36,8 +36,12 @@ vector code that trains a neural network to solve it. It trains at once,
 or writes a standalone trainer that needs glibc alone.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Besides the shared libraries: what `pdec build` links a trainer with.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, libc6-dev, libopenblas-openmp-dev, libjansson-dev")
+# `pdec build` links with gcc and the archives in the -dev packages, which bring their shared libraries along.
+# dpkg-shlibdeps would add libopenblas0, which stands for any variant and is absent where only this one was installed.
+execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE glibc)
+string(REGEX MATCH "[0-9.]+" glibc "${glibc}")
+string(REGEX MATCH "^[0-9]+" llvm ${llvm_version})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libc6 (>= ${glibc}), libllvm${llvm}, libedit2, gcc, libc6-dev, libopenblas-openmp-dev, libjansson-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, fonts-dejavu-core")
 include(CPack)

@@ -5,7 +5,7 @@ for line in (pdec --help | string match --regex '^  [a-z].*')
     complete pdec --condition __fish_use_subcommand --no-files --arguments $name --description $about
 
     set --local when --condition "__fish_seen_subcommand_from $name"
-    for option in (pdec help $name | string collect | string replace --all --regex '\n {4,}' '  ')
+    for option in (string replace --all --regex '\n {4,}' '  ' -- (pdec help $name | string collect))
         string match --quiet --regex '^  (-(?<letter>.), )?--(?<long>[a-z-]+)( (?<value>\S+))?  +(?<about>.*)' -- $option
         or continue
         set --local takes

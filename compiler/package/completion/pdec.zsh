@@ -18,7 +18,7 @@ for line in ${(f)${help//$'\n'    /  }}; do
     DIR | RUN) action=':folder:_files -/' ;;
     *) action=":${match[5]//:/\\:}:_files" ;;
     esac
-    options+=("*$match[3][${match[6]//]/\\]}]$action" ${match[2]:+"-$match[2][${match[6]//]/\\]}]$action"})
+    options+=("*$match[3]${action:+=}[${match[6]//]/\\]}]$action" ${match[2]:+"-$match[2][${match[6]//]/\\]}]$action"})
 done
 [[ $help == *"usage: pdec $words[2] RUN"* ]] && action='_files -/' || action='_files -g "*.pde"'
 shift words
