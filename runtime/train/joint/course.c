@@ -5,10 +5,12 @@
 
 #include <math.h>
 
+/* One layer of sines is exact for a sum of a few waves. Deep, narrow networks do most for their weights otherwise: of
+ * tanh for fronts, and of sines for smooth fields. */
 static const PdecStyle ENTRANTS[] = {
     {.depth = 1, .first = PDEC_SINE, .gain = 4, .head = 0.1},
-    {.depth = 4, .first = PDEC_TANH, .rest = PDEC_TANH, .gain = 2, .head = 0.5},
-    {.depth = 3, .first = PDEC_SINE, .rest = PDEC_SINE, .gain = 2, .head = 0.5},
+    {.depth = 6, .first = PDEC_TANH, .rest = PDEC_TANH, .gain = 2, .head = 0.5},
+    {.depth = 5, .first = PDEC_SINE, .rest = PDEC_SINE, .gain = 2, .head = 0.5},
     {.depth = 1, .first = PDEC_SINE, .gain = 16, .head = 0.1},
     {.depth = 1, .first = PDEC_SINE, .gain = 100, .head = 0.1},
 };
@@ -19,7 +21,7 @@ enum {
     FIRST_PARAMETERS = 112,
     MAX_PARAMETERS = 4096, /* two matrices of this order take 270 MB */
     MAX_FULL_PARAMETERS = 2000,
-    MAX_ROWS = 40000,
+    MAX_JACOBIAN = 1 << 26,
     TURN_STEPS = 60,
     WINDOW_STEPS = 40, /* over which progress is measured */
     MAX_STALLS = 6
@@ -42,7 +44,7 @@ static const double FIRST_HORIZON = 0.125, LONGEST_MARCH = 0.25;
 /* A window that lowers the logarithm of the loss by less than this is a stall. */
 static const double LEAST_GAIN = 0.7;
 
-static const double GROWTH = 1.5, ROWS_PER_PARAMETER = 3.5;
+static const double GROWTH = 1.5, ROWS_PER_PARAMETER = 2.8;
 
 /* What two cores do in about 15 seconds. */
 static const double DEFAULT_WORK = 2.5e12;
@@ -98,12 +100,12 @@ size_t pdec_course_parameters(const PdecCourse *course) {
     return (size_t)fmin(FIRST_PARAMETERS * pow(GROWTH, course->level), MAX_PARAMETERS);
 }
 
-/* Large networks start on fewer rows than they have weights. */
+/* A large stated network gets fewer rows than it has weights, as many as its Jacobian has room for. */
 size_t pdec_course_rows(const PdecCourse *course, size_t parameters) {
-    const double planned = (double)pdec_course_parameters(course);
-    const double rows =
-        ROWS_PER_PARAMETER * (parameters > MAX_FULL_PARAMETERS ? planned : fmax(planned, (double)parameters));
-    return (size_t)fmin(rows, parameters > MAX_PARAMETERS ? MAX_PARAMETERS : MAX_ROWS);
+    const size_t planned = pdec_course_parameters(course);
+    if (parameters > pdec_max(planned, MAX_FULL_PARAMETERS))
+        return pdec_min(planned, MAX_JACOBIAN / parameters);
+    return (size_t)(ROWS_PER_PARAMETER * (double)pdec_max(planned, parameters));
 }
 
 static PdecTurn end_turn(PdecCourse *course, const PdecTraining *training) {

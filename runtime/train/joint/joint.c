@@ -83,10 +83,15 @@ static void begin_round(Joint *joint, const PdecSurvey *survey) {
     pdec_state_put_model(joint->training->state, "joint.round", joint->training->model);
 }
 
+static double *velocity_of(const Joint *joint) {
+    return pdec_state_array(joint->training->state, "joint.velocity", joint->training->model->parameter_count);
+}
+
 static void replace_model(Joint *joint, PdecModel *model) {
     pdec_model_destroy(joint->training->model);
     joint->training->model = model;
     pdec_engine_load(joint->training->engine, model);
+    memset(velocity_of(joint), 0, model->parameter_count * sizeof(double));
 }
 
 static void start_entrant(Joint *joint) {
@@ -187,11 +192,12 @@ static PdecOutcome end_round(Joint *joint) {
 static PdecOutcome step(void *self, PdecStepReport *report) {
     Joint *joint = self;
     Progress *progress = joint->progress;
-    /* With fewer rows than weights a step can fit its own points exactly, so each needs new ones. */
+    /* With fewer rows than weights a step can fit its own points exactly, so each needs new ones. Momentum then
+     * carries what the earlier points taught. */
     const bool is_wide = !joint->minimizes && joint->system->slot_count < joint->training->model->parameter_count;
     /* The loss is a squared distance in weights. Far less damping than that buys its gains between the points. */
     progress->damping = fmax(progress->damping, DAMPING_PER_LOSS * joint->loss);
-    const PdecStepOptions options = {.rate = joint->settings->rate};
+    const PdecStepOptions options = {.rate = joint->settings->rate, .velocity = is_wide ? velocity_of(joint) : NULL};
     const PdecStepResult result =
         pdec_step_take(joint->training, joint->system, joint->normal, options, &progress->damping, joint->values);
     pdec_step_report(joint->training, joint->system, joint->values, report);
@@ -218,8 +224,17 @@ static void enter_round(Joint *joint) {
     pdec_engine_load(training->engine, current);
 }
 
+static void destroy(void *self) {
+    Joint *joint = self;
+    pdec_system_destroy(joint->system);
+    pdec_normal_destroy(joint->normal);
+    pdec_sampler_destroy(joint->sampler);
+    free(joint->values);
+    free(joint->scales);
+    free(joint);
+}
+
 static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics) {
-    (void)diagnostics;
     const PdecProgram *program = training->instance->program;
     const bool is_resumed = pdec_state_find(training->state, "joint.progress", NULL);
     Joint *joint = PDEC_NEW(Joint, 1);
@@ -237,7 +252,10 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
             start_entrant(joint);
     }
     enter_round(joint);
-    return joint;
+    if (pdec_step_fits(joint->system, training->model, diagnostics))
+        return joint;
+    destroy(joint);
+    return NULL;
 }
 
 /* The steps since the last survey count too. */
@@ -249,16 +267,6 @@ static PdecModel *best(void *self) {
     pdec_survey_release(joint->sampler, &survey);
     PdecModel *kept = is_better(joint, gain) && joint->progress->steps > 0 ? NULL : pdec_judge_best(joint->training);
     return kept ? kept : pdec_model_copy(joint->training->model);
-}
-
-static void destroy(void *self) {
-    Joint *joint = self;
-    pdec_system_destroy(joint->system);
-    pdec_normal_destroy(joint->normal);
-    pdec_sampler_destroy(joint->sampler);
-    free(joint->values);
-    free(joint->scales);
-    free(joint);
 }
 
 const PdecMethod pdec_joint_method = {.create = create, .step = step, .best = best, .destroy = destroy};

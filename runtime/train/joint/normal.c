@@ -188,6 +188,11 @@ void pdec_normal_solve(const PdecNormal *normal, const double *residuals, const 
     mobilise(normal, step, 1, 1);
 }
 
+double pdec_normal_bytes(size_t rows, size_t parameters) {
+    const double order = (double)pdec_min(rows, parameters), stored = PANEL_ROWS + (rows < parameters ? order : 0);
+    return sizeof(double) * (2 * order * order + stored * (double)parameters);
+}
+
 double pdec_normal_flops(size_t rows, size_t parameters) {
     const double order = (double)pdec_min(rows, parameters);
     return order * order * ((double)pdec_max(rows, parameters) + order / 3);

@@ -21,7 +21,8 @@ bool pdec_normal_factor(PdecNormal *normal, double damping);
 /* With the same model loaded. `residuals` is over the system's slots. */
 void pdec_normal_solve(const PdecNormal *normal, const double *residuals, const double *gradient, double *step);
 
-/* The floating-point operations of forming and factoring. */
+/* What forming and factoring take. */
+double pdec_normal_bytes(size_t rows, size_t parameters);
 double pdec_normal_flops(size_t rows, size_t parameters);
 
 #endif

@@ -8,11 +8,11 @@
 static const double MINIMIZE_EMPHASIS = 1e-4, EMPHASIS_FALL = 4;
 
 /* How far above the constraints' loss a misfit is taken for noise. */
-static const double STANDS_OUT = 10;
+static const double STANDS_OUT = 100;
 
 /* In variances of one row: how much worse than their best the held-out rows may fit in all, and by how much a round
  * lets that best lapse, since it may have been luck. */
-static const double SLACK = 8, FORGETTING = 1;
+static const double SLACK = 4, FORGETTING = 0.5;
 
 PdecObjective pdec_objective_start(void) {
     return (PdecObjective){.emphasis = 1, .least_misfit = INFINITY};

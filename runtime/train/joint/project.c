@@ -24,7 +24,7 @@ enum {
     ADAM_ROUND = 500,
     ROWS_PER_WEIGHT = 3,
     MIN_ROWS = 1024,
-    MAX_ROWS = 4096,
+    MOST_WIDE_ROWS = 2048,
     PATIENCE = 3
 };
 
@@ -52,9 +52,9 @@ typedef struct {
 
 static PdecSampling sampling_of(const Projection *projection) {
     const PdecTraining *training = projection->training;
-    return (PdecSampling){pdec_key(training->key, (uint64_t)projection->progress->round),
-                          pdec_min(pdec_max(ROWS_PER_WEIGHT * training->model->parameter_count, MIN_ROWS), MAX_ROWS),
-                          1};
+    const size_t count = training->model->parameter_count;
+    const size_t rows = count > MOST_WIDE_ROWS ? MOST_WIDE_ROWS : pdec_max(ROWS_PER_WEIGHT * count, MIN_ROWS);
+    return (PdecSampling){pdec_key(training->key, (uint64_t)projection->progress->round), rows, 1};
 }
 
 static double violation(const Projection *projection) {
@@ -138,7 +138,7 @@ static PdecOutcome step(void *self, PdecStepReport *report) {
     Projection *projection = self;
     Progress *progress = projection->progress;
     const bool is_adam = projection->settings->optimizer == PDEC_ADAM;
-    const PdecStepOptions options = {projection->settings->rate, progress->pull, projection->anchor};
+    const PdecStepOptions options = {projection->settings->rate, progress->pull, projection->anchor, NULL};
     const PdecStepResult result = is_adam ? adam_step(projection)
                                           : pdec_step_take(projection->training, projection->system, projection->normal,
                                                            options, &progress->damping, projection->values);
@@ -157,6 +157,16 @@ static void start_path(Projection *projection) {
     progress->least = violation(projection);
     progress->leeway = fmin(fmax(10 * progress->least, 0.1), 0.7);
     pdec_state_put_model(projection->training->state, "project.best", projection->training->model);
+}
+
+static void destroy(void *self) {
+    Projection *projection = self;
+    pdec_system_destroy(projection->system);
+    pdec_normal_destroy(projection->normal);
+    pdec_sampler_destroy(projection->sampler);
+    pdec_amplitude_destroy(projection->amplitude);
+    free(projection->values);
+    free(projection);
 }
 
 static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics) {
@@ -179,7 +189,10 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
     pdec_model_destroy(first);
     if (!is_resumed)
         start_path(projection);
-    return projection;
+    if (settings->optimizer == PDEC_ADAM || pdec_step_fits(projection->system, training->model, diagnostics))
+        return projection;
+    destroy(projection);
+    return NULL;
 }
 
 /* The steps since the last round count too. */
@@ -193,16 +206,6 @@ static PdecModel *best(void *self) {
         return restored;
     pdec_model_destroy(restored);
     return pdec_state_get_model(training->state, "project.best", training->instance->program);
-}
-
-static void destroy(void *self) {
-    Projection *projection = self;
-    pdec_system_destroy(projection->system);
-    pdec_normal_destroy(projection->normal);
-    pdec_sampler_destroy(projection->sampler);
-    pdec_amplitude_destroy(projection->amplitude);
-    free(projection->values);
-    free(projection);
 }
 
 const PdecMethod pdec_project_method = {.create = create, .step = step, .best = best, .destroy = destroy};

@@ -21,7 +21,9 @@ static const double DAMPING_FALL = 2, DAMPING_RISE = 2.5;
 /* The share of a step's gain that a correction must bring for another to be tried. */
 static const double WORTHWHILE = 0.1;
 
-static const double OFFSET_MOBILITY = 300;
+static const double OFFSET_MOBILITY = 300, MOMENTUM = 0.9;
+
+static const double GIGABYTE = 0x1p30, MAX_GIGABYTES = 4;
 
 typedef struct {
     const PdecTraining *training;
@@ -40,6 +42,7 @@ typedef struct {
     double *weights;      /* the best so far, with their values and merit */
     double *values;
     double merit;
+    double momentum;
 } Step;
 
 static double evaluate(const Step *step, const PdecModel *model, double *values) {
@@ -54,8 +57,9 @@ static double evaluate(const Step *step, const PdecModel *model, double *values)
 static void correct(Step *step, const double *values, double damping) {
     double *weights = step->trial->weights;
     for (size_t p = 0; p < step->count; p++) {
-        const double moved = weights[p] - step->start->weights[p];
-        step->gradient[p] = step->linear[p] + (moved != 0 ? damping * moved / pow(step->mobility[p], 2) : 0);
+        const double moved = weights[p] - step->start->weights[p] -
+                             (step->momentum > 0 ? step->momentum * step->options.velocity[p] : 0);
+        step->gradient[p] = step->linear[p] + (step->mobility[p] > 0 ? damping * moved / pow(step->mobility[p], 2) : 0);
         if (step->options.anchor)
             step->gradient[p] += step->options.pull * (weights[p] - step->options.anchor[p]);
     }
@@ -134,6 +138,7 @@ static PdecStepResult search(Step *step, double *damping) {
     bool is_taken = false;
     double trying = *damping;
     for (size_t k = 0; !is_taken && k < MAX_ATTEMPTS && trying <= MAX_DAMPING; k++) {
+        step->momentum = k == 0 && step->options.velocity ? MOMENTUM : 0;
         is_taken = attempt(step, trying);
         trying *= is_taken ? 1 / DAMPING_FALL : DAMPING_RISE * (double)(k + 1);
     }
@@ -163,6 +168,8 @@ PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, 
                  .trial_values = PDEC_NEW(double, system->slot_count)};
     step.values = values;
     const PdecStepResult result = search(&step, damping);
+    for (size_t p = 0; options.velocity && p < count; p++)
+        options.velocity[p] = result == PDEC_STEP_TAKEN ? step.weights[p] - model->weights[p] : 0;
     if (result == PDEC_STEP_TAKEN)
         memcpy(model->weights, step.weights, count * sizeof(double));
     pdec_engine_load(training->engine, model);
@@ -170,6 +177,19 @@ PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, 
     free(step.trial_values);
     free(vectors);
     return result;
+}
+
+bool pdec_step_fits(const PdecSystem *system, const PdecModel *model, PdecDiagnostics *diagnostics) {
+    const double gigabytes = pdec_normal_bytes(system->slot_count, model->parameter_count) / GIGABYTE;
+    if (gigabytes <= MAX_GIGABYTES)
+        return true;
+    const PdecMessage message = {.file = pdec_program_text(model->program),
+                                 .span = model->program->network_count ? model->program->networks[0].span
+                                                                       : model->program->unknowns[0].span,
+                                 .help = "use a smaller network or `batch`, or a first-order method such as `dual`"};
+    pdec_report(diagnostics, message, "a Gauss-Newton step on %zu weights needs %.1f GiB; the limit is %.0f",
+                model->parameter_count, gigabytes, MAX_GIGABYTES);
+    return false;
 }
 
 void pdec_step_report(const PdecTraining *training, const PdecSystem *system, const double *values,

@@ -11,6 +11,8 @@ typedef struct {
     /* Adds pull * |weights - anchor|² / 2 to the merit. */
     double pull;
     const double *anchor;
+    /* NULL, or the last step, which this one replaces. The damping then pulls towards going on alike, not to rest. */
+    double *velocity;
 } PdecStepOptions;
 
 typedef enum {
@@ -22,6 +24,9 @@ typedef enum {
 /* Moves the training's model, leaves it loaded, and adapts `damping`. `values` receives the system's at the end. */
 PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, PdecNormal *normal,
                               PdecStepOptions options, double *damping, double *values);
+
+/* Reports and returns false where a step would need too much memory. */
+bool pdec_step_fits(const PdecSystem *system, const PdecModel *model, PdecDiagnostics *diagnostics);
 
 /* Fills in a report from those values. */
 void pdec_step_report(const PdecTraining *training, const PdecSystem *system, const double *values,
