@@ -24,9 +24,9 @@ typedef struct {
 typedef struct {
     Checker *checker;
     const Expr *at;
-    const PdecTerm *term;
-    Walk walk;   /* of the term's kernel */
-    Node *reach; /* for each node of the walk: the condition under which its value is used */
+    const PdecTerm *term; /* NULL for an output */
+    Walk walk;            /* of the term's kernel */
+    Node *reach;          /* for each node of the walk: the condition under which its value is used */
     Probes of_point, of_networks;
 } Auditor;
 
@@ -94,6 +94,8 @@ static bool audit_argument(Auditor *auditor, size_t at, size_t which) {
                      constant_peek(checker, argument), constant_peek(checker, problem_low(checker->problem, c)),
                      constant_peek(checker, problem_high(checker->problem, c)));
     }
+    if (!auditor->term)
+        return false;
     add_audit(auditor, (PdecAudit){.kind = PDEC_AUDIT_RANGE, .coordinate = c}, auditor->walk.nodes[at],
               (Nodes){parts, 2});
     return true;
@@ -204,6 +206,17 @@ void audit_term(Checker *checker, const Expr *at, const PdecTerm *term, const No
         }
         add_probes(&auditor, &auditor.of_point);
         add_probes(&auditor, &auditor.of_networks);
+    }
+    walk_destroy(&auditor.walk);
+}
+
+void audit_output(Checker *checker, const Expr *at, Nodes components) {
+    Auditor auditor = {checker, at,
+                       .walk = walk_create(checker->graph, components.nodes, components.count, NULL, NULL)};
+    auditor.reach = PDEC_MAKE(checker->arena, Node, auditor.walk.count);
+    if (checker_spend(checker, at, auditor.walk.count)) {
+        find_reach(&auditor, components);
+        audit_ranges(&auditor);
     }
     walk_destroy(&auditor.walk);
 }

@@ -367,6 +367,9 @@ void outputs_close(Checker *checker);
 /* `marked` are the term's components with the marks of their jumps. */
 void audit_term(Checker *checker, const Expr *at, const PdecTerm *term, const Node *marked, size_t count);
 
+/* Reports a call whose constant argument is outside its range. */
+void audit_output(Checker *checker, const Expr *at, Nodes components);
+
 void completeness_check(Checker *checker);
 
 #endif

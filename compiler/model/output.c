@@ -35,6 +35,7 @@ static void add_expression(Checker *checker, const Expr *item) {
     }
     if (!term_check_inputs(checker, expr, value.nodes, value_size(value), false, false))
         return;
+    audit_output(checker, expr, (Nodes){value.nodes, value_size(value)});
     const char *name = checker_source(checker, expr_is_naming(item) ? expr_operand(item, 0) : item);
     for (size_t i = 0; i < value_size(value) && checker_spend(checker, item, 1000); i++)
         add_output(checker, component_name(checker, name, value, i), value.nodes[i],

@@ -48,6 +48,9 @@ static void offer_names(Offer *offer, const Outline *outline) {
         if (part->statement->label)
             offer_word(offer, part->statement->label->text, "");
     }
+}
+
+static void offer_functions(Offer *offer) {
     for (size_t i = 0; *offer->word && builtin_name(i); i++) {
         const bool is_value = !strcmp(builtin_name(i), "pi") || !strcmp(builtin_name(i), "normal");
         offer_word(offer, builtin_name(i), is_value ? "" : "(");
@@ -64,8 +67,11 @@ static void offer_for(Offer *offer, const Outline *outline, const char *line) {
         offer_words(offer, command->words, "");
     if (!command && offer->word > line && *offer->word)
         offer_words(offer, "where from with otherwise periodic over boundary domain points weight", " ");
-    if (!command || (command->action != prompt_train && strcmp(command->name, "help") != 0) || strchr(line, '='))
-        offer_names(offer, outline);
+    if (command && (command->action == prompt_train || !strcmp(command->name, "help")) && !strchr(line, '='))
+        return;
+    offer_names(offer, outline);
+    if (offer->word > line || offer->choices.count == 0) /* so that `tr` is `train`, and not also `trace` */
+        offer_functions(offer);
 }
 
 static int alphabetically(const void *a, const void *b) {

@@ -95,6 +95,14 @@ Keyword dispatch_keyword(const char *text) {
     return (Keyword)keyword;
 }
 
+bool dispatch_is_clause(const char *text) {
+    static const char *const words[] = {"and", "or", "in", "where", "from", "with", "over", "otherwise", "periodic"};
+    for (size_t w = 0; w < PDEC_LENGTH(words); w++)
+        if (starts_with_word(text, words[w]))
+            return true;
+    return false;
+}
+
 /* Without its comment, and the spaces around it. */
 static const char *argument_of(const Prompt *prompt, const PromptCommand *command, const char *entry) {
     const char *start = entry + strlen(command->name);
@@ -148,6 +156,9 @@ bool dispatch(Prompt *prompt, const char *entry) {
         return run_command(prompt, command, entry);
     if (dispatch_keyword(entry) != KEYWORD_COUNT)
         return prompt_state(prompt, entry);
+    if (!is_expression && dispatch_is_clause(entry))
+        return prompt_fail(prompt, "end a line with `\\` to go on in the next, or bring the statement back with `edit`",
+                           "`%s` cannot start a statement", word);
     const char *meant = is_declared ? NULL : find_misspelling(entry, word, is_expression);
     if (meant)
         return prompt_fail(prompt, pdec_arena_format(prompt->arena, "did you mean `%s`?", meant),

@@ -27,6 +27,9 @@ const PromptCommand *dispatch_command(size_t index);
 const PromptCommand *dispatch_find(const char *text);
 Keyword dispatch_keyword(const char *text);
 
+/* Whether it starts with a word such as `where`, which goes on from something. */
+bool dispatch_is_clause(const char *text);
+
 /* The length of the name that the text starts with. */
 size_t dispatch_word(const char *text);
 

@@ -39,6 +39,20 @@ bool prompt_state(Prompt *prompt, const char *argument) {
     return true;
 }
 
+bool prompt_assign(Prompt *prompt, const Expr *equality) {
+    const Outline outline = prompt_outline(prompt);
+    const Part *part = expr_is_naming(equality) ? outline_find(&outline, expr_operand(equality, 0)->text) : NULL;
+    const Keyword keyword = part ? part->statement->keyword : KEYWORD_COUNT;
+    if (keyword != KEYWORD_CONST && keyword != KEYWORD_UNKNOWN && keyword != KEYWORD_LET)
+        return prompt_fail(prompt, "start it with `const`, `let`, `equation`, `initial`, `boundary` or another keyword",
+                           "this statement has no keyword");
+    const PdecSpan value = part->binding->value->span;
+    return prompt_state(prompt, pdec_arena_format(prompt->arena, "%s %s%s%s", keyword_name(keyword),
+                                                  outline_slice(&outline, (PdecSpan){part->span.start, value.start}),
+                                                  expr_source(prompt->arena, expr_operand(equality, 1)),
+                                                  outline_slice(&outline, (PdecSpan){value.end, part->span.end})));
+}
+
 bool prompt_add(Prompt *prompt, const char *argument) {
     const Outline outline = prompt_outline(prompt), typed = read_statements(prompt, argument);
     return typed.count && change(prompt, rewrite_append(&outline, &typed));

@@ -136,6 +136,7 @@ LineStatus editor_read(Editor *editor, bool is_continuation, const char **line) 
     editor->is_cancelled = false;
     int count = 0;
     el_resize(editor->line);
+    el_set(editor->line, EL_PREP_TERM, 1); /* before the sign shows, or a quick Ctrl-C or Ctrl-D would be lost */
     if (!(*line = el_gets(editor->line, &count))) {
         fputc('\n', stderr);
         return LINE_ENDED;

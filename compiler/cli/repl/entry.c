@@ -8,7 +8,6 @@
 #include <string.h>
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
-static const char *const joining_words[] = {"and", "or", "in", "where", "from", "with", "over"};
 
 /* An entry so far. */
 typedef struct {
@@ -29,10 +28,12 @@ static LineStatus read_line(EntryReader *reader, bool is_continuation, char **li
     char *buffer = NULL;
     const char *text = NULL;
     LineStatus status = LINE_ENDED;
-    if (!reader->is_ended && reader->editor)
+    if (!reader->is_ended && reader->editor) {
         status = editor_read(reader->editor, is_continuation, &text);
-    else if (!reader->is_ended && getline(&buffer, &(size_t){0}, stdin) >= 0)
-        text = buffer, status = LINE_READ;
+    } else if (!reader->is_ended && getline(&buffer, &(size_t){0}, stdin) >= 0) {
+        text = buffer;
+        status = LINE_READ;
+    }
     if (status == LINE_READ) {
         text += strncmp(text, byte_order_mark, strlen(byte_order_mark)) ? 0 : strlen(byte_order_mark);
         size_t length = strlen(text);
@@ -50,11 +51,15 @@ static bool is_word(const char *text, size_t length, const char *word) {
     return length == strlen(word) && strncmp(text, word, length) == 0;
 }
 
-static bool joins(const char *text, size_t length) {
-    for (size_t w = 0; w < PDEC_LENGTH(joining_words); w++)
-        if (is_word(text, length, joining_words[w]))
-            return true;
-    return length && strchr("+*/^=<>,:", text[0]);
+static bool joins(const char *text) {
+    return dispatch_is_clause(text) || (*text && strchr("+*/^=<>,:", *text));
+}
+
+/* Whether something must follow the token. */
+static bool dangles(const char *token, size_t length) {
+    if (is_word(token, length, "otherwise") || is_word(token, length, "periodic"))
+        return false;
+    return joins(token) || *token == '-' || is_word(token, length, "−") || is_word(token, length, "not");
 }
 
 static void take_line(Draft *draft, char *line, bool is_first) {
@@ -68,8 +73,8 @@ static void take_line(Draft *draft, char *line, bool is_first) {
         at += length + strspn(at + length, " \t");
     }
     const bool is_lone_keyword = is_first && last == start && draft->is_statement && !dispatch_find(start);
-    const bool dangles = joins(last, length) || is_word(last, length, "-") || is_word(last, length, "not");
-    draft->is_open = *last == '\\' || is_lone_keyword || (draft->has_operators && (dangles || draft->depth > 0));
+    draft->is_open =
+        *last == '\\' || is_lone_keyword || (draft->has_operators && (dangles(last, length) || draft->depth > 0));
     if (*last == '\\')
         line[last - line] = ' ';
     fprintf(draft->stream, "%s%s", is_first ? "" : "\n", line);
@@ -79,13 +84,11 @@ static void take_line(Draft *draft, char *line, bool is_first) {
 static bool continues(const Draft *draft, const char *line) {
     const size_t indent = strspn(line, " \t");
     const char *start = line + indent;
-    const size_t length = pdec_max(dispatch_word(start), 1);
     if (!*start)
         return false;
     if (dispatch_find(start) || dispatch_keyword(start) != KEYWORD_COUNT)
         return draft->is_open && indent > draft->indent;
-    return draft->is_open || indent > draft->indent || joins(start, length) || is_word(start, length, "otherwise") ||
-           is_word(start, length, "periodic");
+    return draft->is_open || indent > draft->indent || joins(start);
 }
 
 static bool is_comment(const char *line) {

@@ -29,7 +29,8 @@ bool prompt_load(Prompt *prompt, const char *argument) {
 /* The weights are filed under the declarations of the run's own program, as if it had been trained here. */
 static Weights *read_weights(Prompt *prompt, const PdecSavedRun *run) {
     const CheckRequest request = {.file = run->program, .settings = run->sets.items, .setting_count = run->sets.count};
-    Problem *problem = live_check(&request, &prompt->diagnostics);
+    const Plan *plan = compile_plan(&request, run->precision, &prompt->diagnostics);
+    Problem *problem = plan ? plan->problem : NULL;
     PdecModel *model = problem ? pdec_saved_model(run, &problem->program, &prompt->diagnostics) : NULL;
     const Outline outline = outline_read(prompt->arena, run->program.text);
     Weights *weights = model ? weights_create(model, &outline) : NULL;

@@ -26,16 +26,29 @@ static CheckRequest request_for(const Prompt *prompt, const char *expression) {
                           .is_partial = true};
 }
 
-/* The name of a network that the outputs read, and that has no weights; or NULL. */
-static const char *find_untrained(const Prompt *prompt, const PdecProgram *program) {
+/* A network without weights that the kernel reads, itself or through its integrals; or PDEC_NONE. */
+static size_t find_untrained(const Weights *weights, const Outline *outline, const PdecProgram *program, size_t index) {
+    const PdecKernel *kernel = &program->kernels[index];
+    for (size_t s = 0; s < kernel->site_count; s++)
+        if (!weights_have_network(weights, program, outline, kernel->sites[s].network))
+            return kernel->sites[s].network;
+    size_t network = PDEC_NONE;
+    for (size_t i = 0; i < kernel->input_count && network == PDEC_NONE; i++)
+        if (program->inputs[kernel->inputs[i]].kind == PDEC_INTEGRAL)
+            network = find_untrained(weights, outline, program, program->inputs[kernel->inputs[i]].kernel);
+    return network;
+}
+
+static bool has_weights(Prompt *prompt, const PdecProgram *program) {
     const Outline outline = prompt_outline(prompt);
-    for (size_t k = 0; k < program->kernel_count; k++)
-        for (size_t s = 0; s < program->kernels[k].site_count; s++) {
-            const size_t network = program->kernels[k].sites[s].network;
-            if (!weights_have_network(prompt->state.weights, program, &outline, network))
-                return outline_slice(&outline, outline_find(&outline, program->networks[network].outputs[0])->span);
-        }
-    return NULL;
+    for (size_t o = 0; o < program->output_count; o++) {
+        const size_t network = find_untrained(prompt->state.weights, &outline, program, program->outputs[o].kernel);
+        if (network != PDEC_NONE)
+            return prompt_fail(
+                prompt, "`train` first", "the network `%s` has no weights yet",
+                outline_slice(&outline, outline_find(&outline, program->networks[network].outputs[0])->span));
+    }
+    return true;
 }
 
 /* What has not been trained is a network that nothing reads, or an unknown at its first guess. */
@@ -60,9 +73,8 @@ static bool load(Prompt *prompt, const CheckRequest *request, Solution *solution
     if (!(solution->compiled = compile(request, PDEC_F64, pdec_isa_of_host(), diagnostics)))
         return false;
     const PdecProgram *program = solution->compiled->program;
-    const char *untrained = find_untrained(prompt, program);
-    if (untrained)
-        return prompt_fail(prompt, "`train` first", "the network `%s` has no weights yet", untrained);
+    if (!has_weights(prompt, program))
+        return false;
     if (program->output_count == 0)
         return prompt_fail(prompt, "give an expression, or declare a `network`", "the program has no outputs");
     if (!(solution->instance = pdec_instance_create(program, solution->compiled->code, NULL, NULL, diagnostics)))
@@ -169,22 +181,10 @@ static bool varies(const PdecProgram *program) {
     return false;
 }
 
-/* `nu = 0.1` is short for the statement that declared `nu`. */
-static bool assign(Prompt *prompt, const char *name, const char *text) {
-    const Outline outline = prompt_outline(prompt);
-    const Part *part = outline_find(&outline, name);
-    const Keyword keyword = part ? part->statement->keyword : KEYWORD_COUNT;
-    if (keyword == KEYWORD_CONST || keyword == KEYWORD_UNKNOWN ||
-        (keyword == KEYWORD_LET && part->binding->parameters.count == 0))
-        return prompt_state(prompt, pdec_arena_format(prompt->arena, "%s %s", keyword_name(keyword), text));
-    return prompt_fail(prompt, "start it with `const`, `let`, `equation`, `initial`, `boundary` or another keyword",
-                       "this statement has no keyword");
-}
-
 bool prompt_evaluate(Prompt *prompt, const char *argument) {
     const Expr *expr = syntax_parse_expression(prompt->arena, (PdecText){"input", argument}, &prompt->diagnostics);
     if (expr && expr->kind == EXPR_EQUAL)
-        return assign(prompt, expr_is_naming(expr) ? expr_operand(expr, 0)->text : "", argument);
+        return prompt_assign(prompt, expr);
     Problem *problem = expr ? check_expression(prompt, argument) : NULL;
     if (!problem)
         return false;

@@ -78,6 +78,9 @@ Action prompt_undo, prompt_reset;
 
 Action prompt_state, prompt_add, prompt_replace, prompt_drop, prompt_edit;
 
+/* An equality without a keyword. `nu = 0.1` changes the value in the statement that declares `nu`. */
+bool prompt_assign(Prompt *prompt, const Expr *equality);
+
 /* ---- inspect.c and show.c ---- */
 
 Action prompt_evaluate, prompt_eval, prompt_plot, prompt_show;
