@@ -139,7 +139,8 @@ class Training(PromptTest):
         self.assertEqual(self.read("typed.run/solution.csv"), self.read("problem.run/solution.csv"))
 
     def test_training_follows_a_constant_and_a_term(self):
-        found = self.values(f"{TRAIN}y(1)\nk = 2\n{TRAIN}y(1)\nequation y_t = k*t\n{TRAIN}y(1)")
+        solve = "train --tolerance 1e-5\ny(1)\n"
+        found = self.values(f"{solve}k = 2\n{solve}equation y_t = k*t\n{solve}")
         self.assertEqual(len(found), 3)
         for value, right in zip(found, [2 / math.e, 2 / math.e**2, 3]):
             self.assertAlmostEqual(value, right, places=3)
@@ -161,7 +162,7 @@ class Training(PromptTest):
     def test_training_starts_from_the_weights_beside_new_ones(self):
         script = f"{TRAIN}y(1)\nreplace network with network z(t) network y(t) = mlp(layers=[8])\n"
         script += "unknown c = 3\nequation z = c*y\nfinal z = 1\n"
-        script += "train penalty(steps = 1, rate = 1e-12)\ny(1)\nc\ntrain --steps 40\nc\nc = 7\nc"
+        script += "train penalty(steps = 1, rate = 1e-12)\ny(1)\nc\ntrain --tolerance 1e-4\nc\nc = 7\nc"
         before, after, guess, learnt, anew = self.values(script)
         self.assertAlmostEqual(before, after, places=8)
         self.assertAlmostEqual(guess, 3, places=8)
