@@ -256,6 +256,22 @@ static PdecBatch *draw_finite(const PdecSource *source, PdecDraw draw, size_t ti
     return batch;
 }
 
+/* Rules need more nodes near curves, so one that is far too long is tried again with fewer across. */
+static PdecPoints draw_continuum(const PdecLocus *locus, PdecDraw draw, PdecWindow window) {
+    const size_t most = 6 * draw.count, fewest_across = 6;
+    const bool has_rule = draw.is_rule && (locus->dimension == 2 || locus->dimension == 3);
+    size_t across = has_rule ? (size_t)pow((double)draw.count, 1 / (double)locus->dimension) : 0;
+    for (; across >= fewest_across; across /= 2) {
+        const PdecPoints rule = pdec_locus_quadrature(locus, across);
+        if (rule.count <= most) {
+            pdec_points_weigh(&rule, 0, 1);
+            return rule;
+        }
+        free(rule.rows);
+    }
+    return pdec_holes_sample(locus, draw.count, draw.key, window);
+}
+
 PdecBatch *pdec_source_draw(const PdecSource *source, PdecDraw draw) {
     const PdecProgram *program = source->instance->program;
     PdecWindow window = {-INFINITY, INFINITY};
@@ -269,7 +285,7 @@ PdecBatch *pdec_source_draw(const PdecSource *source, PdecDraw draw) {
         }
     if (pdec_source_extent(source).size)
         return finish(source, draw_finite(source, draw, time, window), draw.nodes);
-    const PdecPoints points = pdec_holes_sample(source->locus, draw.count, draw.key, window);
+    const PdecPoints points = draw_continuum(source->locus, draw, window);
     PdecBatch *batch = pdec_batch_create(program, source->kernel, points.count);
     for (size_t i = 0; i < points.count; i++)
         store_point(source, batch, i, pdec_points_row(&points, i));

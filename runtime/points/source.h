@@ -20,6 +20,9 @@ typedef struct {
      * points there gives an empty batch. */
     double begin, end;
     size_t nodes; /* of each quadrature that the kernel reads; 0 for a default */
+    /* Asks for a Gauss rule over the whole place, where one of about `count` nodes exists in two or three dimensions.
+     */
+    bool is_rule;
 } PdecDraw;
 
 /* Reports and returns NULL where the place has no points or its table lacks a column. */

@@ -12,12 +12,15 @@ static const PdecStyle ENTRANTS[] = {
     {.depth = 6, .first = PDEC_TANH, .rest = PDEC_TANH, .gain = 2, .head = 0.5},
     {.depth = 5, .first = PDEC_SINE, .rest = PDEC_SINE, .gain = 2, .head = 0.5},
     {.depth = 1, .first = PDEC_SINE, .gain = 16, .head = 0.1},
-    {.depth = 1, .first = PDEC_SINE, .gain = 100, .head = 0.1},
+    {.depth = 1, .first = PDEC_SINE, .gain = 100, .head = 0.1},                      /* for very many periods */
+    {.depth = 1, .first = PDEC_TANH, .rest = PDEC_TANH, .gain = 0.25, .head = 0.01}, /* nearly linear */
 };
 
 enum {
     ENTRANT_COUNT = PDEC_LENGTH(ENTRANTS),
     ALL_ROUNDER = 1,
+    LINE_ENTRANTS = 4, /* from here on they race only on a line, where a turn costs next to nothing */
+
     FIRST_PARAMETERS = 112,
     MAX_PARAMETERS = 4096, /* two matrices of this order take 270 MB */
     MAX_FULL_PARAMETERS = 2000,
@@ -111,9 +114,8 @@ size_t pdec_course_rows(const PdecCourse *course, size_t parameters) {
 static PdecTurn end_turn(PdecCourse *course, const PdecTraining *training) {
     course->steps = course->gain = 0;
     course->entrant++;
-    /* The last entrant is for very many periods. Its random frequencies have a chance only on a line. */
-    if (course->entrant == ENTRANT_COUNT - 1 && training->instance->program->coordinate_count > 1)
-        course->entrant++;
+    if (course->entrant == LINE_ENTRANTS && training->instance->program->coordinate_count > 1)
+        course->entrant = ENTRANT_COUNT;
     course->horizon = first_horizon(training);
     return course->entrant < ENTRANT_COUNT ? PDEC_NEXT_ENTRANT : PDEC_TAKE_LEADER;
 }

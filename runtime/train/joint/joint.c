@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "train/joint/balance.h"
 #include "train/joint/course.h"
+#include "train/joint/growth.h"
 #include "train/joint/judge.h"
 #include "train/joint/objective.h"
 #include "train/joint/step.h"
@@ -103,7 +104,7 @@ static void start_entrant(Joint *joint) {
     pdec_clamp_unknowns(joint->training->instance, model);
     replace_model(joint, model);
     joint->progress->damping = FIRST_DAMPING;
-    joint->progress->objective = pdec_objective_start();
+    joint->progress->objective = pdec_objective_start(model->program);
     joint->progress->clash = 0;
 }
 
@@ -178,6 +179,8 @@ static PdecOutcome end_round(Joint *joint) {
         start_entrant(joint);
     else if (turn == PDEC_TAKE_LEADER)
         take_best(joint);
+    else if (turn == PDEC_EXTEND)
+        pdec_follow_growth(joint->training, &survey);
     else if (turn == PDEC_GROW)
         grow(joint);
     if (turn != PDEC_CARRY_ON && turn != PDEC_STOP) {
@@ -247,7 +250,8 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
         .scales = PDEC_NEW(double, pdec_first_component(program, program->term_count))};
     joint->minimizes = pdec_first_minimize(program) != PDEC_NONE;
     if (!is_resumed) {
-        *joint->progress = (Progress){pdec_course_start(training), pdec_objective_start(), .damping = FIRST_DAMPING};
+        *joint->progress =
+            (Progress){pdec_course_start(training), pdec_objective_start(program), .damping = FIRST_DAMPING};
         if (training->is_fresh)
             start_entrant(joint);
     }

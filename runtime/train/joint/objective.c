@@ -14,8 +14,10 @@ static const double STANDS_OUT = 100;
  * lets that best lapse, since it may have been luck. */
 static const double SLACK = 4, FORGETTING = 0.5;
 
-PdecObjective pdec_objective_start(void) {
-    return (PdecObjective){.emphasis = 1, .least_misfit = INFINITY};
+/* An energy starts below the constraints: before they hold, it may fall out of the valley that they keep it in. */
+PdecObjective pdec_objective_start(const PdecProgram *program) {
+    return (PdecObjective){.emphasis = pdec_first_minimize(program) == PDEC_NONE ? 1 : 1 / EMPHASIS_FALL,
+                           .least_misfit = INFINITY};
 }
 
 size_t pdec_first_minimize(const PdecProgram *program) {

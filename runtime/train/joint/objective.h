@@ -18,7 +18,7 @@ typedef struct {
 /* The first `minimize` term, or PDEC_NONE. */
 size_t pdec_first_minimize(const PdecProgram *program);
 
-PdecObjective pdec_objective_start(void);
+PdecObjective pdec_objective_start(const PdecProgram *program);
 
 /* After a round that ended at `values`. True where going on would not better the objective. */
 bool pdec_objective_review(PdecObjective *objective, const PdecTraining *training, const PdecSystem *system,

@@ -136,8 +136,11 @@ static size_t points_wanted(const PdecSampler *sampler, size_t term, size_t rows
 }
 
 static PdecBatch *draw(const PdecSampler *sampler, size_t term, PdecSampling sampling, size_t count) {
-    const PdecDraw request = {
-        .key = pdec_key(sampling.key, term), .count = count, .end = sampling.horizon < 1 ? sampling.horizon : 0};
+    const PdecDraw request = {.key = pdec_key(sampling.key, term),
+                              .count = count,
+                              .end = sampling.horizon < 1 ? sampling.horizon : 0,
+                              /* An energy would be lowered by fitting the error of a mere mean. */
+                              .is_rule = sampler->program->terms[term].kind == PDEC_MINIMIZE};
     PdecBatch *batch = pdec_source_draw(sampler->training->sources[term], request);
     if (batch->count)
         return batch;

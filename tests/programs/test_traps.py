@@ -1,0 +1,42 @@
+"""Problems on which a plain least-squares descent settles on a wrong answer."""
+
+from support import ProgramTest
+
+
+class Traps(ProgramTest):
+    def assert_solved(self, text, steps, error):
+        reference = self.train(text, "--steps", steps)["references"][0]
+        self.assertLess(reference["relative_l2"], error)
+
+    def test_an_energy_does_not_fit_the_error_of_its_quadrature(self):
+        self.assert_solved(
+            """space x in [0, 1], y in [0, 1]  network u(x, y)
+            minimize dot(grad(u), grad(u))/2 - 2*pi^2*sin(pi*x)*sin(pi*y)*u  boundary u = 0
+            reference u = sin(pi*x)*sin(pi*y)""",
+            100,
+            1e-3,
+        )
+
+    def test_a_soap_film_stays_in_its_valley(self):
+        self.assert_solved(
+            """space x in [-1, 1]  network y(x)  minimize y*sqrt(1 + y_x^2)  boundary y = 2*cosh(0.5)
+            reference y = 2*cosh(x/2)""",
+            60,
+            1e-4,
+        )
+
+    def test_a_population_outgrows_its_first_scale(self):
+        self.assert_solved(
+            """time t in [0, 30]  network N(t)  equation N_t = 0.5*N*(1 - N/1e6)  initial N = 1000
+            reference N = 1e6/(1 + 999*exp(-0.5*t))""",
+            700,
+            1e-5,
+        )
+
+    def test_a_far_condition_is_not_met_by_a_local_bend(self):
+        self.assert_solved(
+            """space s in [0, 12]  network f(s)  equation f_sss + f*f_ss/2 = 0
+            boundary [f(0), f_s(0)] = 0  boundary f_s(12) = 1  reference f_ss(0) = 0.3320573362""",
+            450,
+            1e-5,
+        )
