@@ -19,7 +19,7 @@ static size_t below(Writer *writer, size_t count) {
 #define ONE_OF(writer, ...)                                                                                            \
     ((const char *const[]){__VA_ARGS__}[below(writer, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))])
 
-static void write_shape(Writer *writer, bool takes_y) {
+static void write_shape(Writer *writer, bool has_plain_y) {
     if (below(writer, 5) == 0)
         return;
     fputs(" = mlp(layers = [", writer->stream);
@@ -30,7 +30,7 @@ static void write_shape(Writer *writer, bool takes_y) {
     fputs(ONE_OF(writer, "", "", "", "", ", fourier = 2", ", gates = [x]", ", gates = [x*x, c*x]",
                  ", fourier = 1, gates = [x]"),
           writer->stream);
-    if (takes_y && below(writer, 5) == 0)
+    if (has_plain_y && below(writer, 5) == 0)
         fputs(", inputs = [x, y, sin(c*x*y)]", writer->stream);
     fputc(')', writer->stream);
 }
@@ -72,11 +72,12 @@ char *generate_program(uint64_t seed) {
     size_t size = 0;
     Writer writer = {open_memstream(&text, &size), seed, 0, 0};
     writer.top_order = 1 + below(&writer, 4);
+    const bool is_periodic = below(&writer, 3) == 0;
     fprintf(writer.stream,
             "const c = 0.7\nspace x in [-1, 2], y in [0.5, 3]%s\nunknown a = 0.4, b = [0.2, 0.3]\n"
             "let bump(s) = s*exp(-c*s^2)\nnetwork [u, v](x, y)",
-            ONE_OF(&writer, "", "", " periodic"));
-    write_shape(&writer, true);
+            is_periodic ? " periodic" : "");
+    write_shape(&writer, !is_periodic);
     fputs("\nnetwork w(x)", writer.stream);
     write_shape(&writer, false);
     fputs("\nequation [", writer.stream);

@@ -51,8 +51,7 @@ static void pasted_text_means_what_it_shows(void) {
 static void a_pasted_minus_may_stand_in_an_exponent(void) {
     PdecArena *arena = pdec_arena_create();
     const Expr *sum = syntax_parse_expression(arena, (PdecText){"test", "2e−3+1"}, &(PdecDiagnostics){0});
-    CU_ASSERT_PTR_NOT_NULL_FATAL(sum);
-    CU_ASSERT_EQUAL(expr_operand(sum, 0)->number, 2e-3);
+    CU_ASSERT(sum && expr_operand(sum, 0)->number == 2e-3);
     CU_ASSERT_STRING_EQUAL(expr_source(arena, expr_operand(sum, 1)), "1");
     pdec_arena_destroy(arena);
 }
