@@ -52,7 +52,7 @@ static void a_pasted_minus_may_stand_in_an_exponent(void) {
     PdecArena *arena = pdec_arena_create();
     const Expr *sum = syntax_parse_expression(arena, (PdecText){"test", "2e−3+1"}, &(PdecDiagnostics){0});
     CU_ASSERT(sum && expr_operand(sum, 0)->number == 2e-3);
-    CU_ASSERT_STRING_EQUAL(expr_source(arena, expr_operand(sum, 1)), "1");
+    CU_ASSERT(sum && strcmp(expr_source(arena, expr_operand(sum, 1)), "1") == 0);
     pdec_arena_destroy(arena);
 }
 

@@ -9,6 +9,10 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -87,6 +91,18 @@ static void open_history(Editor *editor) {
     el_set(editor->line, EL_HIST, history, editor->history);
 }
 
+/* libedit copies a function's name and help, and el_end does not free the copies. That leak is not ours to mend. */
+static void add_functions(EditLine *line) {
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_disable();
+#endif
+    el_set(line, EL_ADDFN, "pdec-complete", "complete a word", complete_word);
+    el_set(line, EL_ADDFN, "pdec-cancel", "give up the entry", cancel);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_enable();
+#endif
+}
+
 /* While a line is edited Ctrl-C is a key, and while training runs it is caught. In between it must not end the
  * session. The prompt is written to standard error, which leaves standard output to results. */
 Editor *editor_create(const Prompt *prompt) {
@@ -100,8 +116,7 @@ Editor *editor_create(const Prompt *prompt) {
     el_set(line, EL_PROMPT, sign);
     el_set(line, EL_SIGNAL, 1);
     el_set(line, EL_SETTY, "-d", "-intr", NULL);
-    el_set(line, EL_ADDFN, "pdec-complete", "complete a word", complete_word);
-    el_set(line, EL_ADDFN, "pdec-cancel", "give up the entry", cancel);
+    add_functions(line);
     static const char *const keys[][2] = {{"^I", "pdec-complete"},           {"^C", "pdec-cancel"},
                                           {"^R", "em-inc-search-prev"},      {"^W", "ed-delete-prev-word"},
                                           {"\\e[3~", "ed-delete-next-char"}, {"\\e[1~", "ed-move-to-beg"},
