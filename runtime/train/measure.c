@@ -19,6 +19,8 @@ enum {
 
 static const double verdict_flops = 1e9; /* for one term */
 
+static const double clash = 0.15, clash_over_mean = 15; /* of a condition's largest violation */
+
 size_t pdec_dense_count(const PdecTraining *training, const PdecSource *source, size_t kernel) {
     const PdecProgram *program = training->instance->program;
     const size_t size = pdec_source_extent(source).size;
@@ -138,13 +140,68 @@ static PdecMeasure summarise(const PdecProgram *program, const PdecTerm *term, c
     return measure;
 }
 
+static bool is_value_condition(const PdecTerm *term) {
+    return term->order == 0 &&
+           (term->kind == PDEC_INITIAL || term->kind == PDEC_FINAL || term->kind == PDEC_BOUNDARY_TERM);
+}
+
+bool pdec_violation_clashes(const PdecTerm *term, double mean, double largest) {
+    return is_value_condition(term) && largest > clash && largest > clash_over_mean * mean;
+}
+
+static bool term_clashes(const PdecTraining *training, size_t t, size_t count) {
+    const PdecTerm *term = &training->instance->program->terms[t];
+    PdecBatch *batch = pdec_fresh_points(training->sources[t], count);
+    double *values = pdec_batch_values(training, batch), *sizes = PDEC_NEW(double, term->component_count);
+    pdec_term_sizes(training, t, batch, sizes);
+    bool clashes = false;
+    for (size_t c = 0; c < term->component_count; c++) {
+        double mean = 0, largest = 0;
+        for (size_t i = 0; i < batch->count; i++) {
+            const double violation = fabs(pdec_violation(term, c, values[c * batch->stride + i])) / sizes[c];
+            mean += batch->weights[i] * violation;
+            largest = fmax(largest, violation);
+        }
+        clashes |= pdec_violation_clashes(term, mean, largest);
+    }
+    free(sizes);
+    free(values);
+    pdec_batch_destroy(batch);
+    return clashes;
+}
+
+static bool conditions_clash(const PdecTraining *training, size_t count) {
+    const PdecProgram *program = training->instance->program;
+    for (size_t t = 0; t < program->term_count; t++)
+        if (is_value_condition(&program->terms[t]) && term_clashes(training, t, count))
+            return true;
+    return false;
+}
+
+/* Beside a clash the true solution's derivatives have no finite rms, so a few points would rule both the violation and
+ * the size. There each point is held to its own size, where that is the larger. */
+static double relative_beside_clash(const PdecTraining *training, const PdecTerm *term, const PdecBatch *batch,
+                                    const double *values, const double *sizes) {
+    double *own_sizes = pdec_sibling_values(training, batch, term->size), relative = 0;
+    for (size_t c = 0; c < term->component_count; c++) {
+        double square = 0;
+        for (size_t i = 0, at = c * batch->stride; i < batch->count; i++, at++)
+            square += batch->weights[i] * pow(pdec_violation(term, c, values[at]) / fmax(own_sizes[at], sizes[c]), 2);
+        relative = larger(relative, sqrt(square));
+    }
+    free(own_sizes);
+    return relative;
+}
+
 PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t count) {
     const PdecProgram *program = training->instance->program;
     PdecBatch *batch = pdec_fresh_points(training->sources[term], count);
     double *values = pdec_batch_values(training, batch),
            *sizes = PDEC_NEW(double, program->terms[term].component_count);
     pdec_term_sizes(training, term, batch, sizes);
-    const PdecMeasure measure = summarise(program, &program->terms[term], batch, values, sizes);
+    PdecMeasure measure = summarise(program, &program->terms[term], batch, values, sizes);
+    if (program->terms[term].order > 0 && conditions_clash(training, count))
+        measure.relative = relative_beside_clash(training, &program->terms[term], batch, values, sizes);
     free(sizes);
     free(values);
     pdec_batch_destroy(batch);

@@ -36,6 +36,10 @@ double *pdec_sibling_values(const PdecTraining *training, const PdecBatch *batch
 /* Whether each point of the kernel brings an integral over space. */
 bool pdec_kernel_integrates(const PdecProgram *program, size_t kernel);
 
+/* Whether a component is a condition on values that holds nearly everywhere and fails outright in some small part,
+ * given its mean and largest violation over its size. */
+bool pdec_violation_clashes(const PdecTerm *term, double mean, double largest);
+
 bool pdec_term_is_objective(const PdecTerm *term);
 
 /* Whether a stage of that method answers for the term holding. */

@@ -20,6 +20,9 @@ enum {
 /* A forcing this far below an output's offset is rounding. */
 static const double ROUNDING = 1e-13;
 
+/* The least share of what its ties to other outputs ask for that an output's scale is given. */
+static const double LIFT = 0.3;
+
 /* Means over the points at which a component and its change are finite. */
 typedef struct {
     const PdecTerm *term;
@@ -27,6 +30,7 @@ typedef struct {
     bool is_inequality;
     bool is_condition; /* data, or on a place of lower dimension than the equations' */
     double value_square, product, change_square;
+    double least_change_square;
 } Component;
 
 typedef struct {
@@ -193,7 +197,8 @@ static bool fit_offsets(Probe *probe, bool from_conditions) {
 typedef struct {
     double largest_own; /* among those that read one output alone */
     double log_sum, count;
-    double least_shared, largest_condition;
+    double shared_log_sum, shared_count; /* among the others */
+    double largest_condition;
 } Demands;
 
 static Demands demands(const Probe *probe, double negligible) {
@@ -207,8 +212,10 @@ static Demands demands(const Probe *probe, double negligible) {
             read += c->reads[o];
         if (read == 1)
             found.largest_own = fmax(found.largest_own, size);
-        else
-            found.least_shared = found.least_shared > 0 ? fmin(found.least_shared, size) : size;
+        else {
+            found.shared_log_sum += log(size);
+            found.shared_count++;
+        }
         if (c->is_condition)
             found.largest_condition = fmax(found.largest_condition, size);
         found.log_sum += log(size);
@@ -224,7 +231,14 @@ static double typical(Demands asked) {
 /* In units of the output's present scale. */
 static Demands output_demands(Probe *probe, size_t output) {
     const PdecScaling scaling = probe->model->outputs[output];
+    Component *const end = probe->components + probe->component_count;
+    measure_output(probe, output, true);
+    for (Component *c = probe->components; c < end; c++)
+        c->least_change_square = c->is_condition ? c->change_square : 0;
     measure_output(probe, output, false);
+    /* The probe may happen to be small on one face. A condition on values responds as it does to a constant. */
+    for (Component *c = probe->components; c < end; c++)
+        c->change_square = fmax(c->change_square, c->least_change_square);
     return demands(probe, ROUNDING * fabs(scaling.offset) / scaling.scale);
 }
 
@@ -275,7 +289,9 @@ static void balance_scale(Probe *probe, size_t output) {
 /* An output whose own conditions are next to zero, as sin(pi) is, still has to answer to the others. */
 static void lift_scale(Probe *probe, size_t output) {
     pdec_shape_scale_head(probe->model, output, 0);
-    probe->model->outputs[output].scale *= fmax(1, 0.03 * output_demands(probe, output).least_shared);
+    const Demands asked = output_demands(probe, output);
+    if (asked.shared_count > 0)
+        probe->model->outputs[output].scale *= fmax(1, LIFT * exp(asked.shared_log_sum / asked.shared_count));
     set_head(probe, probe->model, output, false);
 }
 

@@ -161,7 +161,7 @@ class Defaults(ProgramTest):
             let energy(r, p) = r - log(r) + p - 2*log(p)
             reference energy(r, p) = energy(2, 0.6)
             """,
-            *("--steps", 450),
+            *("--steps", 800),
         )
         self.assertLess(error(summary), 1e-4)
 

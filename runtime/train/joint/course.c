@@ -20,14 +20,17 @@ enum {
     ENTRANT_COUNT = PDEC_LENGTH(ENTRANTS),
     ALL_ROUNDER = 1,
     LINE_ENTRANTS = 4, /* from here on they race only on a line, where a turn costs next to nothing */
-
+    LINE_DEPTH = 3,    /* enough for a function of one coordinate */
     FIRST_PARAMETERS = 112,
     MAX_PARAMETERS = 4096, /* two matrices of this order take 270 MB */
     MAX_FULL_PARAMETERS = 2000,
     MAX_JACOBIAN = 1 << 26,
     TURN_STEPS = 60,
+    EASY_STEPS = 15, /* for one stride through time */
+    HARD_STEPS = 40,
     WINDOW_STEPS = 40, /* over which progress is measured */
-    MAX_STALLS = 6
+    MAX_STALLS = 6,
+    MAX_RETREATS = 50
 };
 
 /* Relative violations. Without a limit training ends at once when they are ample, and at a stall when they are good
@@ -42,7 +45,7 @@ static const double ROUNDING_DAMPING = 1e-14;
 
 static const double LOSS_LEAD = 30, HORIZON_LEAD = 2;
 
-static const double FIRST_HORIZON = 0.125, LONGEST_MARCH = 0.25;
+static const double FIRST_HORIZON = 0.125, SHORTEST_STRIDE = 0.0625, LONGEST_STRIDE = 0.25;
 
 /* A window that lowers the logarithm of the loss by less than this is a stall. */
 static const double LEAST_GAIN = 0.7;
@@ -83,11 +86,13 @@ PdecCourse pdec_course_start(const PdecTraining *training) {
 
 /* The longer horizon wins. But sines start fast on any problem, and in the long run tanh overtakes them unless their
  * lead is large. */
-double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon) {
+double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon, double relative) {
     const int favour =
         course->entrant < ENTRANT_COUNT ? (course->entrant == ALL_ROUNDER) - (course->leader == ALL_ROUNDER) : 0;
     if (isinf(gain))
         return gain;
+    if (favour != 0 && (favour < 0 ? relative : course->leader_relative) > MARCH_ON)
+        return favour * HUGE_VAL;
     if (course->horizon > (favour < 0 ? HORIZON_LEAD : 1) * best_horizon)
         return INFINITY;
     if (best_horizon > (favour > 0 ? HORIZON_LEAD : 1) * course->horizon)
@@ -95,8 +100,11 @@ double pdec_course_gain(const PdecCourse *course, double gain, double best_horiz
     return gain + favour * log(LOSS_LEAD);
 }
 
-PdecStyle pdec_course_style(const PdecCourse *course) {
-    return ENTRANTS[(size_t)(course->entrant < ENTRANT_COUNT ? course->entrant : course->leader)];
+PdecStyle pdec_course_style(const PdecCourse *course, const PdecProgram *program) {
+    PdecStyle style = ENTRANTS[(size_t)(course->entrant < ENTRANT_COUNT ? course->entrant : course->leader)];
+    if (program->coordinate_count == 1)
+        style.depth = pdec_min(style.depth, LINE_DEPTH);
+    return style;
 }
 
 size_t pdec_course_parameters(const PdecCourse *course) {
@@ -113,6 +121,7 @@ size_t pdec_course_rows(const PdecCourse *course, size_t parameters) {
 
 static PdecTurn end_turn(PdecCourse *course, const PdecTraining *training) {
     course->steps = course->gain = 0;
+    course->stride = course->waited = 0;
     course->entrant++;
     if (course->entrant == LINE_ENTRANTS && training->instance->program->coordinate_count > 1)
         course->entrant = ENTRANT_COUNT;
@@ -121,7 +130,11 @@ static PdecTurn end_turn(PdecCourse *course, const PdecTraining *training) {
 }
 
 static PdecTurn extend(PdecCourse *course) {
-    course->horizon = fmin(1, course->horizon + fmin(course->horizon, LONGEST_MARCH));
+    const double pace = course->waited <= EASY_STEPS ? 2 : course->waited > HARD_STEPS ? 0.5 : 1;
+    course->stride =
+        course->stride > 0 ? fmax(SHORTEST_STRIDE, fmin(pace * course->stride, LONGEST_STRIDE)) : FIRST_HORIZON;
+    course->horizon = fmin(1, course->horizon + course->stride);
+    course->waited = 0;
     if (course->entrant >= ENTRANT_COUNT)
         course->steps = course->gain = course->stalls = 0;
     return PDEC_EXTEND;
@@ -133,7 +146,7 @@ static PdecTurn look_at_progress(PdecCourse *course, const PdecTraining *trainin
     course->stalls = gain > LEAST_GAIN ? 0 : course->stalls + 1;
     if (course->stalls == 0)
         return PDEC_CARRY_ON;
-    if (course->horizon < 1 && course->stalls > 1)
+    if (course->horizon < 1 && course->stalls > (training->instance->program->coordinate_count > 1 ? 1 : 3))
         return extend(course);
     const bool is_accurate = course->horizon == 1 && (round.relative < GOOD_ENOUGH || round.damping < ROUNDING_DAMPING);
     if (!training->has_limit && (is_accurate || course->stalls > MAX_STALLS))
@@ -149,15 +162,20 @@ PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, P
     const bool is_racing = course->entrant < ENTRANT_COUNT;
     course->work += round.work;
     course->steps += (double)round.steps;
+    course->waited += (double)round.steps;
     course->gain += isfinite(round.gain) ? fmax(round.gain, 0) : 0;
-    if (is_racing && round.gain > 0)
+    if (is_racing && round.gain > 0) {
         course->leader = course->entrant;
+        course->leader_relative = round.relative;
+    }
     if (course->horizon == 1 && round.is_settled && round.relative < (training->has_limit ? EXACT : AMPLE))
         return PDEC_STOP;
     if (!training->has_limit && course->work > DEFAULT_WORK)
         return PDEC_STOP;
-    if (is_racing && course->steps >= TURN_STEPS)
+    if (is_racing && (course->steps >= TURN_STEPS || !isfinite(round.relative)))
         return end_turn(course, training);
+    if (!isfinite(round.relative))
+        return ++course->retreats > MAX_RETREATS ? PDEC_STOP : PDEC_TAKE_LEADER;
     const double march_on = training->instance->program->coordinate_count > 1 ? MARCH_ON : MARCH_ON_LINE;
     if (course->horizon < 1 && round.relative < march_on)
         return extend(course);

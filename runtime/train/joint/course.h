@@ -8,14 +8,18 @@
 
 /* Doubles alone, so that it can live in the stage's state. */
 typedef struct {
-    double entrant; /* whose turn it is in the race; past the last once that is over */
-    double leader;  /* the entrant that made the best model */
-    double level;   /* how often the networks and the points have grown */
-    double horizon; /* the leading part of the time range that is in play */
-    double steps;   /* in this turn, or since progress was last looked at */
-    double gain;    /* in the logarithm of the best loss, over those steps */
-    double stalls;  /* in a row */
-    double work;    /* floating-point operations, roughly */
+    double entrant;         /* whose turn it is in the race; past the last once that is over */
+    double leader;          /* the entrant that made the best model */
+    double leader_relative; /* that model's violation */
+    double level;           /* how often the networks and the points have grown */
+    double horizon;         /* the leading part of the time range that is in play */
+    double stride;          /* by which it last moved */
+    double waited;          /* steps since then */
+    double steps;           /* in this turn, or since progress was last looked at */
+    double gain;            /* in the logarithm of the best loss, over those steps */
+    double stalls;          /* in a row */
+    double retreats;        /* from models that were not finite somewhere */
+    double work;            /* floating-point operations, roughly */
 } PdecCourse;
 
 /* What a round came to. */
@@ -40,10 +44,11 @@ typedef enum {
 PdecCourse pdec_course_start(const PdecTraining *training);
 PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, PdecRoundResult round);
 
-/* A model's gain over the best one, given the gain in loss alone and the best one's horizon. */
-double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon);
+/* A model's gain over the best one, given the gain in loss alone, the best one's horizon, and its own relative
+ * violation. */
+double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon, double relative);
 
-PdecStyle pdec_course_style(const PdecCourse *course);
+PdecStyle pdec_course_style(const PdecCourse *course, const PdecProgram *program);
 
 /* How many weights the networks of free shape are to have, and how many rows a system. */
 size_t pdec_course_parameters(const PdecCourse *course);

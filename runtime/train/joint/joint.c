@@ -22,7 +22,7 @@ enum {
     CLASH_ROUNDS = 8        /* as a clash narrows, surveys start to miss it */
 };
 
-static const double FIRST_DAMPING = 1e-2, DAMPING_PER_LOSS = 1e-2;
+static const double FIRST_DAMPING = 1e-2, DAMPING_PER_LOSS = 1e-2, MUCH_WORSE = 30;
 
 /* Doubles alone, so that it can live in the stage's state. With the model at which the round began, it decides the
  * round's system. */
@@ -55,8 +55,17 @@ static PdecSampling sampling_of(const Joint *joint, double draw) {
                           pdec_course_rows(course, joint->training->model->parameter_count), course->horizon};
 }
 
+/* The quadrature's gap stands in for the loss of `minimize`. So it is judged, and it holds up the damping. */
+static PdecSurvey take_survey(const Joint *joint, double draw) {
+    const PdecProgram *program = joint->training->instance->program;
+    const PdecSurvey survey = pdec_survey_take(joint->sampler, sampling_of(joint, draw));
+    if (joint->minimizes)
+        survey.squares[pdec_first_component(program, pdec_first_minimize(program))] = joint->progress->objective.gap;
+    return survey;
+}
+
 static PdecSurvey next_survey(Joint *joint) {
-    return pdec_survey_take(joint->sampler, sampling_of(joint, ++joint->progress->draw));
+    return take_survey(joint, ++joint->progress->draw);
 }
 
 /* Multipliers belong to points, so beside `minimize` these change only when their number does. */
@@ -98,7 +107,8 @@ static void replace_model(Joint *joint, PdecModel *model) {
 static void start_entrant(Joint *joint) {
     const PdecCourse *course = &joint->progress->course;
     const PdecModel *old = joint->training->model;
-    PdecModel *model = pdec_shape_create(old->program, pdec_course_style(course), pdec_course_parameters(course),
+    PdecModel *model = pdec_shape_create(old->program, pdec_course_style(course, joint->training->instance->program),
+                                         pdec_course_parameters(course),
                                          pdec_key(~joint->training->key, (uint64_t)joint->progress->draw));
     pdec_model_copy_scalings(model, old);
     pdec_clamp_unknowns(joint->training->instance, model);
@@ -119,23 +129,19 @@ static void take_best(Joint *joint) {
 
 static void grow(Joint *joint) {
     const PdecCourse *course = &joint->progress->course;
-    replace_model(joint,
-                  pdec_shape_widen(joint->training->model, pdec_course_style(course), pdec_course_parameters(course),
-                                   pdec_key(~joint->training->key, (uint64_t)joint->progress->draw)));
+    replace_model(joint, pdec_shape_widen(joint->training->model,
+                                          pdec_course_style(course, joint->training->instance->program),
+                                          pdec_course_parameters(course),
+                                          pdec_key(~joint->training->key, (uint64_t)joint->progress->draw)));
 }
 
 static PdecScore score_of(const Joint *joint, const PdecSurvey *survey) {
     return (PdecScore){survey->sampling.horizon, survey->squares, joint->scales};
 }
 
-static double gain_of(const Joint *joint, const PdecSurvey *survey) {
+static double gain_of(const Joint *joint, const PdecSurvey *survey, double relative) {
     const double gain = pdec_judge_gain(joint->training, score_of(joint, survey), joint->emphasis);
-    return pdec_course_gain(&joint->progress->course, gain, pdec_judge_best_score(joint->training).horizon);
-}
-
-/* The constraints alone cannot rank models that also minimise: there the later one wins unless it is much worse. */
-static bool is_better(const Joint *joint, double gain) {
-    return gain > (joint->minimizes ? -log(100) : 0);
+    return pdec_course_gain(&joint->progress->course, gain, pdec_judge_best_score(joint->training).horizon, relative);
 }
 
 /* In floating-point operations at the speed of a Gram matrix. A step passes through the kernels about 25 times, with
@@ -156,11 +162,13 @@ static PdecRoundResult judge_round(Joint *joint, const PdecSurvey *survey) {
     progress->clash = standing.clashes ? CLASH_ROUNDS : fmax(progress->clash - 1, 0);
     PdecRoundResult round = {.steps = (size_t)progress->steps,
                              .work = progress->steps * step_work(joint),
-                             .gain = gain_of(joint, survey),
+                             .gain = gain_of(joint, survey, standing.relative),
                              .relative = standing.relative,
                              .damping = progress->damping};
-    if (is_better(joint, round.gain)) {
-        pdec_judge_keep(training, score_of(joint, survey));
+    /* The loss cannot rank models that also minimise: there the later one wins unless it is much worse than any. */
+    if (round.gain > (joint->minimizes ? -log(MUCH_WORSE) : 0)) {
+        const PdecScore score = score_of(joint, survey);
+        pdec_judge_keep(training, round.gain > 0 ? &score : NULL);
         progress->best_damping = progress->damping;
     }
     round.is_settled =
@@ -171,6 +179,9 @@ static PdecRoundResult judge_round(Joint *joint, const PdecSurvey *survey) {
 }
 
 static PdecOutcome end_round(Joint *joint) {
+    if (joint->minimizes)
+        pdec_objective_measure_gap(&joint->progress->objective, joint->training, joint->system, joint->values,
+                                   sampling_of(joint, joint->progress->draw).key);
     PdecSurvey survey = next_survey(joint);
     const PdecRoundResult round = judge_round(joint, &survey);
     const PdecTurn turn = pdec_course_advance(&joint->progress->course, joint->training, round);
@@ -204,9 +215,10 @@ static PdecOutcome step(void *self, PdecStepReport *report) {
     const PdecStepResult result =
         pdec_step_take(joint->training, joint->system, joint->normal, options, &progress->damping, joint->values);
     pdec_step_report(joint->training, joint->system, joint->values, report);
-    if (result == PDEC_STEP_NOT_FINITE)
+    /* Once some model has been finite, there is one to go back to. */
+    if (result == PDEC_STEP_NOT_FINITE && !pdec_judge_best_score(joint->training).squares)
         return PDEC_NOT_FINITE;
-    const bool is_over = ++progress->steps >= (is_wide ? 1 : ROUND_STEPS) || result == PDEC_STEP_STUCK;
+    const bool is_over = ++progress->steps >= (is_wide ? 1 : ROUND_STEPS) || result != PDEC_STEP_TAKEN;
     return is_over ? end_round(joint) : PDEC_GOING;
 }
 
@@ -217,10 +229,11 @@ static void enter_round(Joint *joint) {
     PdecModel *first = pdec_state_get_model(training->state, "joint.round", current->program);
     training->model = first ? first : current;
     pdec_engine_load(training->engine, training->model);
-    PdecSurvey survey = pdec_survey_take(joint->sampler, sampling_of(joint, joint->progress->draw));
+    PdecSurvey survey = take_survey(joint, joint->progress->draw);
     begin_round(joint, &survey);
-    if (!first && !training->is_fresh)
-        pdec_judge_keep(training, score_of(joint, &survey));
+    const PdecScore score = score_of(joint, &survey);
+    if (!first && !training->is_fresh && !joint->minimizes)
+        pdec_judge_keep(training, &score);
     pdec_survey_release(joint->sampler, &survey);
     pdec_model_destroy(first);
     training->model = current;
@@ -266,10 +279,11 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
 static PdecModel *best(void *self) {
     const Joint *joint = self;
     pdec_engine_load(joint->training->engine, joint->training->model);
-    PdecSurvey survey = pdec_survey_take(joint->sampler, sampling_of(joint, joint->progress->draw + 1));
-    const double gain = gain_of(joint, &survey);
+    PdecSurvey survey = take_survey(joint, joint->progress->draw + 1);
+    const double gain = gain_of(joint, &survey, pdec_judge_standing(joint->training, &survey).relative);
     pdec_survey_release(joint->sampler, &survey);
-    PdecModel *kept = is_better(joint, gain) && joint->progress->steps > 0 ? NULL : pdec_judge_best(joint->training);
+    PdecModel *kept =
+        gain > 0 && !joint->minimizes && joint->progress->steps > 0 ? NULL : pdec_judge_best(joint->training);
     return kept ? kept : pdec_model_copy(joint->training->model);
 }
 

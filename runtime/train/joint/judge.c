@@ -12,8 +12,6 @@ enum {
     SIZE_POINTS = 256
 };
 
-static const double CLASH = 0.15, CLASH_OVER_MEAN = 15;
-
 PdecScore pdec_judge_best_score(const PdecTraining *training) {
     const double *horizon = pdec_state_find(training->state, "best.horizon", NULL);
     return (PdecScore){horizon ? *horizon : 0, pdec_state_find(training->state, "best.squares", NULL),
@@ -42,13 +40,15 @@ double pdec_judge_gain(const PdecTraining *training, PdecScore score, double emp
     return (log(by_own) + log(by_best)) / 2;
 }
 
-void pdec_judge_keep(const PdecTraining *training, PdecScore score) {
+void pdec_judge_keep(const PdecTraining *training, const PdecScore *score) {
     const PdecProgram *program = training->instance->program;
     const size_t count = pdec_first_component(program, program->term_count);
-    *pdec_state_array(training->state, "best.horizon", 1) = score.horizon;
-    memcpy(pdec_state_array(training->state, "best.squares", count), score.squares, count * sizeof(double));
-    memcpy(pdec_state_array(training->state, "best.scales", count), score.scales, count * sizeof(double));
     pdec_state_put_model(training->state, "best.model", training->model);
+    if (!score)
+        return;
+    *pdec_state_array(training->state, "best.horizon", 1) = score->horizon;
+    memcpy(pdec_state_array(training->state, "best.squares", count), score->squares, count * sizeof(double));
+    memcpy(pdec_state_array(training->state, "best.scales", count), score->scales, count * sizeof(double));
 }
 
 PdecModel *pdec_judge_best(const PdecTraining *training) {
@@ -69,7 +69,6 @@ static void estimate_sizes(const PdecTraining *training, size_t term, const Pdec
 static void judge_term(const PdecTraining *training, size_t t, const PdecTermSurvey *found, PdecStanding *standing) {
     const PdecTerm *term = &training->instance->program->terms[t];
     const PdecBatch *batch = found->batch;
-    const bool is_condition = term->order == 0 && term->kind != PDEC_EQUATION && term->kind != PDEC_CONSTRAINT;
     double *sizes = PDEC_NEW(double, term->component_count);
     estimate_sizes(training, t, batch, sizes);
     for (size_t c = 0; c < term->component_count; c++) {
@@ -80,7 +79,7 @@ static void judge_term(const PdecTraining *training, size_t t, const PdecTermSur
             largest = fmax(largest, violation);
         }
         standing->relative = isfinite(mean) ? fmax(standing->relative, mean) : INFINITY;
-        standing->clashes |= is_condition && largest > CLASH && largest > CLASH_OVER_MEAN * mean;
+        standing->clashes |= pdec_violation_clashes(term, mean, largest);
     }
     free(sizes);
 }

@@ -18,8 +18,8 @@ double pdec_judge_loss(const PdecProgram *program, const double *squares, const 
  * model's scales flatter itself, so both are used. */
 double pdec_judge_gain(const PdecTraining *training, PdecScore score, double emphasis);
 
-/* Makes the training's model the best. */
-void pdec_judge_keep(const PdecTraining *training, PdecScore score);
+/* Makes the training's model the best. With `score`, that is also the one to beat. */
+void pdec_judge_keep(const PdecTraining *training, const PdecScore *score);
 
 /* A copy, or NULL. */
 PdecModel *pdec_judge_best(const PdecTraining *training);

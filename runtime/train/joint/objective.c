@@ -1,14 +1,23 @@
 #include "train/joint/objective.h"
 
+#include "train/measure.h"
 #include "train/state.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+enum {
+    GAP_DENSITY = 5
+};
 
 /* Low enough for the multipliers to settle in a few rounds, and no lower, since it squares into the conditioning. */
 static const double MINIMIZE_EMPHASIS = 1e-4, EMPHASIS_FALL = 4;
 
 /* How far above the constraints' loss a misfit is taken for noise. */
-static const double STANDS_OUT = 100;
+static const double STANDS_OUT = 8;
+
+/* Below this, unknowns would drift to the values whose solution is easiest for the network. */
+static const double LEAST_DATA_EMPHASIS = 1.0 / 128;
 
 /* In variances of one row: how much worse than their best the held-out rows may fit in all, and by how much a round
  * lets that best lapse, since it may have been luck. */
@@ -25,6 +34,32 @@ size_t pdec_first_minimize(const PdecProgram *program) {
         if (program->terms[t].kind == PDEC_MINIMIZE)
             return t;
     return PDEC_NONE;
+}
+
+static double mean_over(const PdecBatch *batch, const double *values) {
+    double mean = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        mean += batch->weights[i] * values[i];
+    return mean;
+}
+
+void pdec_objective_measure_gap(PdecObjective *objective, const PdecTraining *training, const PdecSystem *system,
+                                const double *values, uint64_t key) {
+    double gap = 0;
+    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++) {
+        if (block->kind != PDEC_INTEGRAND)
+            continue;
+        const PdecSource *source = training->sources[block->term];
+        PdecBatch *dense = pdec_source_draw(
+            source, (PdecDraw){.key = key, .count = GAP_DENSITY * block->batch->count, .is_rule = true});
+        double *dense_values = pdec_batch_values(training, dense);
+        gap += pdec_scalar(training->instance, training->instance->program->terms[block->term].weight) *
+               pdec_source_extent(source).measure *
+               fabs(mean_over(dense, dense_values) - mean_over(block->batch, values + block->first));
+        free(dense_values);
+        pdec_batch_destroy(dense);
+    }
+    objective->gap = fmax(gap, objective->gap / 2); /* one gap may be small by luck */
 }
 
 static bool review_minimize(PdecObjective *objective, const PdecTraining *training, const PdecSystem *system,
@@ -62,7 +97,7 @@ static bool review_data(PdecObjective *objective, const PdecProgram *program, co
     const bool fits = misfit <= objective->least_misfit + SLACK / rows;
     const double standing = objective->emphasis * data / constraints;
     if (constraints > 0 && fits && standing > STANDS_OUT)
-        objective->emphasis /= 2;
+        objective->emphasis = fmax(objective->emphasis / 2, LEAST_DATA_EMPHASIS);
     else if (!fits || standing < STANDS_OUT / 4)
         objective->emphasis = fmin(1, 2 * objective->emphasis);
     objective->least_misfit = fmin(objective->least_misfit + FORGETTING / rows, misfit);

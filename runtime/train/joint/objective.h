@@ -13,12 +13,18 @@ typedef struct {
     double emphasis;
     double least_misfit; /* the mean logarithm of the held-out mean squares */
     double value;        /* of `minimize`, after the last round */
+    double gap;          /* how far that has lately been from its value on denser points */
 } PdecObjective;
 
 /* The first `minimize` term, or PDEC_NONE. */
 size_t pdec_first_minimize(const PdecProgram *program);
 
 PdecObjective pdec_objective_start(const PdecProgram *program);
+
+/* A network can lower a sum over its own points without lowering the integral. This measures by how much, for the model
+ * that is loaded. */
+void pdec_objective_measure_gap(PdecObjective *objective, const PdecTraining *training, const PdecSystem *system,
+                                const double *values, uint64_t key);
 
 /* After a round that ended at `values`. True where going on would not better the objective. */
 bool pdec_objective_review(PdecObjective *objective, const PdecTraining *training, const PdecSystem *system,

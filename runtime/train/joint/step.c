@@ -117,12 +117,26 @@ static void free_offsets(Step *step) {
             step->mobility[layer->offset + layer->inputs * layer->outputs + o] = OFFSET_MOBILITY;
 }
 
+/* A solution may outgrow its first scale many times over. Its head then moves in proportion to its size. */
+static void free_heads(Step *step) {
+    for (const PdecLayer *layer = step->start->layers; layer < step->start->layers + step->start->layer_count; layer++)
+        for (size_t o = 0; layer->activation == PDEC_HEAD && !layer->is_frozen && o < layer->outputs; o++) {
+            double square = 0;
+            for (size_t i = 0; i <= layer->inputs; i++)
+                square += pow(step->start->weights[layer->offset + i * layer->outputs + o], 2);
+            for (size_t i = 0; i <= layer->inputs; i++)
+                step->mobility[layer->offset + i * layer->outputs + o] = fmax(1, sqrt(square));
+        }
+}
+
 static void set_mobility(Step *step) {
     const PdecProgram *program = step->start->program;
     for (size_t p = 0; p < step->count; p++)
         step->mobility[p] = 1;
     if (program->unknown_total)
         hold_unknowns(step);
+    if (!step->options.anchor)
+        free_heads(step);
     if (program->network_count > 1 && !step->options.anchor)
         free_offsets(step);
 }
