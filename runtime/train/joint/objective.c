@@ -13,8 +13,8 @@ enum {
 /* Low enough for the multipliers to settle in a few rounds, and no lower, since it squares into the conditioning. */
 static const double MINIMIZE_EMPHASIS = 1e-4, EMPHASIS_FALL = 4;
 
-/* How far above the constraints' loss a misfit is taken for noise. */
-static const double STANDS_OUT = 8;
+/* How far above the constraints' loss a misfit is taken for noise or, with no table, for a contradiction. */
+static const double STANDS_OUT = 4, FORMULA_STANDS_OUT = 1000;
 
 /* Below this, unknowns would drift to the values whose solution is easiest for the network. */
 static const double LEAST_DATA_EMPHASIS = 1.0 / 128;
@@ -79,7 +79,7 @@ static bool review_minimize(PdecObjective *objective, const PdecTraining *traini
 
 static bool review_data(PdecObjective *objective, const PdecProgram *program, const PdecSurvey *survey,
                         const double *scales) {
-    double data = 0, constraints = 0, misfit = 0, components = 0, rows = 0;
+    double data = 0, constraints = 0, misfit = 0, components = 0, rows = 0, stands_out = FORMULA_STANDS_OUT;
     for (size_t t = 0, at = 0; t < program->term_count; t++)
         for (size_t c = 0; c < program->terms[t].component_count; c++, at++) {
             if (program->terms[t].kind != PDEC_DATA || !survey->terms[t].batch) {
@@ -90,15 +90,17 @@ static bool review_data(PdecObjective *objective, const PdecProgram *program, co
             misfit += log(survey->squares[at] + 0x1p-1000);
             rows += (double)survey->terms[t].batch->count;
             components++;
+            if (program->places[program->terms[t].place].file != PDEC_NONE)
+                stands_out = STANDS_OUT;
         }
     if (components == 0)
         return true;
     misfit /= components;
     const bool fits = misfit <= objective->least_misfit + SLACK / rows;
     const double standing = objective->emphasis * data / constraints;
-    if (constraints > 0 && fits && standing > STANDS_OUT)
+    if (constraints > 0 && fits && standing > stands_out)
         objective->emphasis = fmax(objective->emphasis / 2, LEAST_DATA_EMPHASIS);
-    else if (!fits || standing < STANDS_OUT / 4)
+    else if (!fits || standing < stands_out / 4)
         objective->emphasis = fmin(1, 2 * objective->emphasis);
     objective->least_misfit = fmin(objective->least_misfit + FORGETTING / rows, misfit);
     return data < 1e-20;

@@ -117,7 +117,8 @@ static void free_offsets(Step *step) {
             step->mobility[layer->offset + layer->inputs * layer->outputs + o] = OFFSET_MOBILITY;
 }
 
-/* A solution may outgrow its first scale many times over. Its head then moves in proportion to its size. */
+/* The solution of an ordinary differential equation may outgrow its scale many times within one stride. Its head then
+ * moves in proportion to its size. Elsewhere that only lets large weights breed larger ones. */
 static void free_heads(Step *step) {
     for (const PdecLayer *layer = step->start->layers; layer < step->start->layers + step->start->layer_count; layer++)
         for (size_t o = 0; layer->activation == PDEC_HEAD && !layer->is_frozen && o < layer->outputs; o++) {
@@ -135,7 +136,7 @@ static void set_mobility(Step *step) {
         step->mobility[p] = 1;
     if (program->unknown_total)
         hold_unknowns(step);
-    if (!step->options.anchor)
+    if (program->coordinate_count == 1 && !step->options.anchor)
         free_heads(step);
     if (program->network_count > 1 && !step->options.anchor)
         free_offsets(step);
