@@ -82,7 +82,7 @@ static void add_network_kernel(Checker *checker, PdecNetwork *network) {
         values[i] = scope_find(checker, network->outputs[i])->value.nodes[0];
     PlaceDraft draft = {.where = NODE_ONE};
     axes_add(checker, &draft.axes, values, network->output_count);
-    network->kernel = problem_add_kernel(checker->problem, values, network->output_count, false, PDEC_NONE);
+    network->kernel = problem_add_kernel(checker->problem, values, network->output_count, true, PDEC_NONE);
     network->place = place_draft(checker, place_without_table(PDEC_INTERIOR, network->span), draft);
 }
 

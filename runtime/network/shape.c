@@ -178,18 +178,3 @@ void pdec_shape_scale_head(PdecModel *model, size_t output, double factor) {
             model->weights[layer->offset + i * layer->outputs + output - first] *= factor;
     }
 }
-
-void pdec_shape_magnify(PdecModel *model, double factor) {
-    size_t next = 0; /* the first network whose offsets have not been seen to */
-    for (const PdecLayer *layer = model->layers; layer < model->layers + model->layer_count; layer++) {
-        if (layer->activation != PDEC_HEAD)
-            continue;
-        double *weights = model->weights + layer->offset, *biases = weights + layer->inputs * layer->outputs;
-        for (size_t i = 0; i < (layer->inputs + 1) * layer->outputs; i++)
-            weights[i] *= factor;
-        const PdecScaling *scalings = model->outputs + model->program->networks[layer->network].first_output;
-        for (size_t o = 0; layer->network >= next && o < layer->outputs; o++)
-            biases[o] += (factor - 1) * scalings[o].offset / scalings[o].scale;
-        next = layer->network + 1;
-    }
-}

@@ -29,7 +29,4 @@ PdecModel *pdec_shape_widen(const PdecModel *model, PdecStyle style, size_t para
 /* Multiplies the weights by which the heads make one output. */
 void pdec_shape_scale_head(PdecModel *model, size_t output, double factor);
 
-/* Multiplies every output, offset and all, by changing the heads. */
-void pdec_shape_magnify(PdecModel *model, double factor);
-
 #endif

@@ -32,6 +32,13 @@ size_t pdec_dense_count(const PdecTraining *training, const PdecSource *source, 
     return pdec_max(LEAST_POINTS, pdec_min(MOST_POINTS, (size_t)affordable));
 }
 
+bool pdec_kernel_reads(const PdecProgram *program, size_t kernel, size_t network) {
+    for (size_t s = 0; s < program->kernels[kernel].site_count; s++)
+        if (program->kernels[kernel].sites[s].network == network)
+            return true;
+    return false;
+}
+
 bool pdec_kernel_integrates(const PdecProgram *program, size_t kernel) {
     for (size_t i = 0; i < program->kernels[kernel].input_count; i++)
         if (program->inputs[program->kernels[kernel].inputs[i]].kind == PDEC_INTEGRAL)

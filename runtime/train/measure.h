@@ -36,6 +36,8 @@ double *pdec_sibling_values(const PdecTraining *training, const PdecBatch *batch
 /* Whether each point of the kernel brings an integral over space. */
 bool pdec_kernel_integrates(const PdecProgram *program, size_t kernel);
 
+bool pdec_kernel_reads(const PdecProgram *program, size_t kernel, size_t network);
+
 /* Whether a component is a condition on values that holds nearly everywhere and fails outright in some small part,
  * given its mean and largest violation over its size. */
 bool pdec_violation_clashes(const PdecTerm *term, double mean, double largest);

@@ -141,8 +141,8 @@ class Projection(ProgramTest):
             train fit(optimizer = lbfgs, steps = 200)
             """
         fitted, projected = self.train(text), self.train(text + "train project")
-        self.assertLess(projected["terms"][1]["rms"], 0.2 * fitted["terms"][1]["rms"])
-        self.assertLess(error(projected), 0.1)
+        self.assertLess(projected["terms"][1]["rms"], 1e-3 * fitted["terms"][1]["rms"])
+        self.assertLess(error(projected), 0.01)
 
 
 class Defaults(ProgramTest):

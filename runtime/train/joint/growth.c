@@ -23,19 +23,12 @@ static void follow_network(const PdecTraining *training, const PdecNetwork *netw
     free(values);
 }
 
-static bool reads_network(const PdecKernel *kernel, size_t network) {
-    size_t site = 0;
-    while (site < kernel->site_count && kernel->sites[site].network != network)
-        site++;
-    return site < kernel->site_count;
-}
-
 void pdec_follow_growth(const PdecTraining *training, const PdecSurvey *survey) {
     const PdecProgram *program = training->instance->program;
     for (size_t t = 0; t < program->term_count; t++) {
         const PdecBatch *batch = survey->terms[t].batch;
         for (size_t n = 0; batch && program->terms[t].time_order && n < program->network_count; n++)
-            if (reads_network(&program->kernels[batch->kernel], n))
+            if (pdec_kernel_reads(program, batch->kernel, n))
                 follow_network(training, &program->networks[n], batch);
     }
     pdec_engine_load(training->engine, training->model);

@@ -9,10 +9,10 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "train/descent/optimizer.h"
-#include "train/joint/amplitude.h"
 #include "train/joint/balance.h"
 #include "train/joint/judge.h"
 #include "train/joint/step.h"
+#include "train/joint/tether.h"
 #include "train/start.h"
 #include "train/state.h"
 
@@ -30,12 +30,18 @@ enum {
 
 static const double MOST_PULL = 1e-2, LEAST_PULL = 1e-18, PULL_FACTOR = 0.1, SATISFIED = 1e-10, WORTHWHILE = 0.8;
 
+/* Outputs that move by their own size count as the weights moving by a thousand. */
+static const double TETHER = 1e6;
+
+/* Against the constraints' merit, the least strength of the tether: shrinking by a thousandth then gains nothing. */
+static const double LEAST_TETHER = 2e3;
+
 /* Doubles alone, so that it can live in the stage's state. */
 typedef struct {
     double round, steps, pull, damping;
     double least; /* violation */
     double stalls;
-    double leeway; /* how far the outputs may move where zero is a solution */
+    double tether; /* its strength in this round; 0 unless zero is a solution */
 } Progress;
 
 typedef struct {
@@ -47,7 +53,6 @@ typedef struct {
     PdecNormal *normal;
     PdecSystem *system;
     double *values;
-    PdecAmplitude *amplitude;
 } Projection;
 
 static PdecSampling sampling_of(const Projection *projection) {
@@ -66,12 +71,6 @@ static double violation(const Projection *projection) {
     return relative;
 }
 
-/* Restores a model's amplitude, and returns its violation; infinity where it has strayed to another solution. */
-static double restore(const Projection *projection, PdecModel *model) {
-    const double distance = pdec_amplitude_restore(projection->amplitude, model);
-    return distance < projection->progress->leeway ? violation(projection) : INFINITY;
-}
-
 static PdecModel *anchor_model(const Projection *projection) {
     PdecModel *anchor = pdec_model_copy(projection->training->model);
     memcpy(anchor->weights, projection->anchor, anchor->parameter_count * sizeof(double));
@@ -88,6 +87,8 @@ static void begin_round(Projection *projection) {
     pdec_engine_load(training->engine, anchor);
     double *scales = PDEC_NEW(double, pdec_first_component(program, program->term_count));
     pdec_balance(training, projection->system, 1, scales);
+    if (projection->progress->tether > 0)
+        pdec_tether_add(training, projection->system, projection->progress->tether);
     pdec_engine_load(training->engine, training->model);
     pdec_model_destroy(anchor);
     free(scales);
@@ -97,7 +98,7 @@ static void begin_round(Projection *projection) {
 
 static PdecOutcome end_round(Projection *projection) {
     Progress *progress = projection->progress;
-    const double relative = restore(projection, projection->training->model);
+    const double relative = violation(projection);
     progress->stalls = relative < WORTHWHILE * progress->least ? 0 : progress->stalls + 1;
     if (progress->stalls == 0) {
         progress->least = relative;
@@ -107,9 +108,12 @@ static PdecOutcome end_round(Projection *projection) {
     progress->steps = 0;
     progress->pull *= PULL_FACTOR;
     progress->damping = fmin(progress->damping, progress->pull);
+    if (progress->tether > 0)
+        progress->tether = fmax(TETHER * progress->pull,
+                                LEAST_TETHER * pdec_system_terms_merit(projection->system, projection->values));
     begin_round(projection);
     const bool is_over =
-        relative < SATISFIED || isinf(relative) || progress->stalls >= PATIENCE || progress->pull < LEAST_PULL;
+        relative < SATISFIED || !isfinite(relative) || progress->stalls >= PATIENCE || progress->pull < LEAST_PULL;
     return is_over ? PDEC_FINISHED : PDEC_GOING;
 }
 
@@ -152,10 +156,15 @@ static PdecOutcome step(void *self, PdecStepReport *report) {
 /* The first pull lets the weights move a little, however small the violation already is. */
 static void start_path(Projection *projection) {
     Progress *progress = projection->progress;
+    const PdecTraining *training = projection->training;
+    begin_round(projection);
+    const bool is_tethered = pdec_tether_is_needed(projection->system, training->model);
+    pdec_engine_load(training->engine, training->model);
     const double merit = pdec_system_evaluate(projection->system, projection->values);
-    progress->pull = progress->damping = fmax(fmin(MOST_PULL, 100 * merit), LEAST_PULL);
+    progress->damping = fmax(fmin(MOST_PULL, 100 * merit), LEAST_PULL);
+    progress->pull = fmax(progress->damping / (is_tethered ? TETHER : 1), LEAST_PULL);
+    progress->tether = is_tethered ? progress->damping : 0;
     progress->least = violation(projection);
-    progress->leeway = fmin(fmax(10 * progress->least, 0.1), 0.7);
     pdec_state_put_model(projection->training->state, "project.best", projection->training->model);
 }
 
@@ -164,7 +173,6 @@ static void destroy(void *self) {
     pdec_system_destroy(projection->system);
     pdec_normal_destroy(projection->normal);
     pdec_sampler_destroy(projection->sampler);
-    pdec_amplitude_destroy(projection->amplitude);
     free(projection->values);
     free(projection);
 }
@@ -181,14 +189,11 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
         anchor,
         pdec_sampler_create(training, settings),
         .normal = pdec_normal_create()};
-    if (!is_resumed)
+    if (!is_resumed) {
         memcpy(anchor, training->model->weights, count * sizeof(double));
-    begin_round(projection);
-    PdecModel *first = anchor_model(projection);
-    projection->amplitude = pdec_amplitude_create(training, projection->system, first, diagnostics);
-    pdec_model_destroy(first);
-    if (!is_resumed)
         start_path(projection);
+    }
+    begin_round(projection);
     if (settings->optimizer == PDEC_ADAM || pdec_step_fits(projection->system, training->model, diagnostics))
         return projection;
     destroy(projection);
@@ -199,12 +204,9 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
 static PdecModel *best(void *self) {
     const Projection *projection = self;
     const PdecTraining *training = projection->training;
-    PdecModel *restored = pdec_model_copy(training->model);
-    const bool is_better =
-        projection->progress->steps > 0 && restore(projection, restored) < projection->progress->least;
-    if (is_better)
-        return restored;
-    pdec_model_destroy(restored);
+    pdec_engine_load(training->engine, training->model);
+    if (projection->progress->steps > 0 && violation(projection) < projection->progress->least)
+        return pdec_model_copy(training->model);
     return pdec_state_get_model(training->state, "project.best", training->instance->program);
 }
 

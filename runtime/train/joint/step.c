@@ -214,6 +214,8 @@ void pdec_step_report(const PdecTraining *training, const PdecSystem *system, co
     for (size_t t = 0; t < program->term_count; t++)
         report->rms[t] = report->multipliers[t] = NAN;
     for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++) {
+        if (block->term == PDEC_NONE)
+            continue;
         const PdecBatch *batch = block->batch;
         double sum = 0;
         for (size_t i = 0; block->kind == PDEC_INTEGRAND && i < batch->count; i++)

@@ -19,7 +19,8 @@ static void add_block(PdecSystem *system, PdecBlockKind kind, size_t term, PdecB
 PdecSystem *pdec_system_create(const PdecInstance *instance, PdecEngine *engine, PdecBatch *const *batches) {
     const PdecProgram *program = instance->program;
     PdecSystem *system = PDEC_NEW(PdecSystem, 1);
-    *system = (PdecSystem){instance, engine, .blocks = PDEC_NEW(PdecBlock, 2 * program->term_count)};
+    *system =
+        (PdecSystem){instance, engine, .blocks = PDEC_NEW(PdecBlock, 2 * program->term_count + program->network_count)};
     for (size_t t = 0; t < program->term_count; t++) {
         const PdecTerm *term = &program->terms[t];
         if (!batches[t])
@@ -40,6 +41,19 @@ PdecSystem *pdec_system_create(const PdecInstance *instance, PdecEngine *engine,
     return system;
 }
 
+const PdecBlock *pdec_system_append(PdecSystem *system, PdecBatch *batch) {
+    const size_t old_count = system->slot_count;
+    add_block(system, PDEC_RESIDUALS, PDEC_NONE, batch,
+              system->instance->program->kernels[batch->kernel].component_count);
+    double **vectors[] = {&system->weights, &system->shifts, &system->active, &system->base};
+    for (size_t v = 0; v < PDEC_LENGTH(vectors); v++) {
+        double *longer = memcpy(PDEC_NEW(double, system->slot_count), *vectors[v], old_count * sizeof(double));
+        free(*vectors[v]);
+        *vectors[v] = longer;
+    }
+    return &system->blocks[system->block_count - 1];
+}
+
 void pdec_system_destroy(PdecSystem *system) {
     if (!system)
         return;
@@ -54,7 +68,8 @@ void pdec_system_destroy(PdecSystem *system) {
 }
 
 static bool is_slack(const PdecSystem *system, const PdecBlock *block, size_t component, double shifted) {
-    return shifted <= 0 && system->instance->program->terms[block->term].is_inequality[component];
+    return shifted <= 0 && block->term != PDEC_NONE &&
+           system->instance->program->terms[block->term].is_inequality[component];
 }
 
 static double block_merit(const PdecSystem *system, const PdecBlock *block, const double *values) {
@@ -75,6 +90,13 @@ double pdec_system_evaluate(const PdecSystem *system, double *values) {
         pdec_engine_values(system->engine, block->batch, values + block->first);
         merit += block_merit(system, block, values);
     }
+    return merit;
+}
+
+double pdec_system_terms_merit(const PdecSystem *system, const double *values) {
+    double merit = 0;
+    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++)
+        merit += block->term == PDEC_NONE ? 0 : block_merit(system, block, values);
     return merit;
 }
 

@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct {
     PdecBlockKind kind;
-    size_t term;
+    size_t term; /* PDEC_NONE for equalities that were appended */
     PdecBatch *batch;
     size_t first; /* slot */
     size_t rows;  /* for each point */
@@ -39,8 +39,14 @@ typedef struct {
 PdecSystem *pdec_system_create(const PdecInstance *instance, PdecEngine *engine, PdecBatch *const *batches);
 void pdec_system_destroy(PdecSystem *system);
 
+/* Takes over a batch for a further block of equalities, of which there may be one for each network. */
+const PdecBlock *pdec_system_append(PdecSystem *system, PdecBatch *batch);
+
 /* Evaluates the model that is loaded, and returns its merit. */
 double pdec_system_evaluate(const PdecSystem *system, double *values);
+
+/* The merit of `values` without the appended blocks. */
+double pdec_system_terms_merit(const PdecSystem *system, const double *values);
 
 /* Fixes the rows at the model that gave `values`. The functions below need that model loaded. */
 void pdec_system_linearise(PdecSystem *system, const double *values);
