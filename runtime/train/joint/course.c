@@ -20,7 +20,8 @@ enum {
     ENTRANT_COUNT = PDEC_LENGTH(ENTRANTS),
     ALL_ROUNDER = 1,
     LINE_ENTRANTS = 4, /* from here on they race only on a line, where a turn costs next to nothing */
-    LINE_DEPTH = 3,    /* enough for a function of one coordinate */
+    SPIKY_ORDER = 4,
+    LINE_DEPTH = 3, /* enough for a function of one coordinate */
     FIRST_PARAMETERS = 112,
     MAX_PARAMETERS = 4096, /* two matrices of this order take 270 MB */
     MAX_FULL_PARAMETERS = 2000,
@@ -75,11 +76,20 @@ static double first_horizon(const PdecTraining *training) {
     return is_causal(training->instance->program) ? FIRST_HORIZON : 1;
 }
 
+/* High derivatives of tanh are spiky, and those of a sine are not. So beams and plates have no favourite. */
+static bool favours_tanh(const PdecProgram *program) {
+    size_t order = 0;
+    for (size_t t = 0; t < program->term_count; t++)
+        order = pdec_max(order, program->terms[t].kind == PDEC_EQUATION ? program->terms[t].order : 0);
+    return order < SPIKY_ORDER;
+}
+
 PdecCourse pdec_course_start(const PdecTraining *training) {
     const PdecProgram *program = training->instance->program;
     const bool races = training->is_fresh && pdec_shape_is_free(program) && pdec_first_minimize(program) == PDEC_NONE;
     return (PdecCourse){.entrant = races ? 0 : ENTRANT_COUNT,
                         .leader = ALL_ROUNDER,
+                        .favourite = favours_tanh(program) ? ALL_ROUNDER : ENTRANT_COUNT,
                         .level = program->coordinate_count == 1 ? 0 : 2,
                         .horizon = training->is_fresh ? first_horizon(training) : 1};
 }
@@ -87,8 +97,9 @@ PdecCourse pdec_course_start(const PdecTraining *training) {
 /* The longer horizon wins. But sines start fast on any problem, and in the long run tanh overtakes them unless their
  * lead is large. */
 double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon, double relative) {
-    const int favour =
-        course->entrant < ENTRANT_COUNT ? (course->entrant == ALL_ROUNDER) - (course->leader == ALL_ROUNDER) : 0;
+    const int favour = course->entrant < ENTRANT_COUNT
+                           ? (course->entrant == course->favourite) - (course->leader == course->favourite)
+                           : 0;
     if (isinf(gain))
         return gain;
     if (favour != 0 && (favour < 0 ? relative : course->leader_relative) > MARCH_ON)

@@ -11,6 +11,7 @@ typedef struct {
     double entrant;         /* whose turn it is in the race; past the last once that is over */
     double leader;          /* the entrant that made the best model */
     double leader_relative; /* that model's violation */
+    double favourite;       /* the entrant that wins a close race, or past the last */
     double level;           /* how often the networks and the points have grown */
     double horizon;         /* the leading part of the time range that is in play */
     double stride;          /* by which it last moved */
