@@ -11,7 +11,8 @@ static const uint64_t fresh_key = 0x6672657368U;
 
 enum {
     RANGE_POINTS = 1 << 10,
-    MOST_HALVINGS = 5, /* of a scale: an output that is rightly constant still needs one */
+    MOST_HALVINGS = 5, /* of a scale */
+    MOST_GROWTH = 15,  /* in doublings beyond those; a smaller offset is the rounding of 0 */
     MOST_POINTS = 1 << 15,
     LEAST_POINTS = 1 << 12,
     POINTS_WITH_QUADRATURE = 1 << 7 /* where each point brings an integral over space */
@@ -88,6 +89,13 @@ static double range_of(const double *values, size_t count) {
     return high - low;
 }
 
+/* An output that is rightly constant still needs a scale. But one that varies by as much as its offset is not constant,
+ * and a scale far above both is left from a growth that has since collapsed. */
+static double least_scale(PdecScaling scaling, double range) {
+    const double least = ldexp(fabs(scaling.scale), -MOST_HALVINGS), offset = fabs(scaling.offset);
+    return offset > ldexp(least, -MOST_GROWTH) && range > offset / 8 ? fmin(least, offset) : least;
+}
+
 void pdec_measure_load(const PdecTraining *training, PdecSource *const *domains, const PdecModel *model) {
     PdecModel *sized = pdec_model_copy(model);
     pdec_engine_load(training->engine, model);
@@ -97,9 +105,10 @@ void pdec_measure_load(const PdecTraining *training, PdecSource *const *domains,
         double *values = pdec_batch_values(training, batch);
         for (size_t o = 0; o < network->output_count; o++) {
             const double range = range_of(values + o * batch->stride, batch->count);
-            double *scale = &sized->outputs[network->first_output + o].scale;
-            for (size_t halvings = 0; halvings < MOST_HALVINGS && fabs(*scale) > M_SQRT2 * range; halvings++) {
-                *scale /= 2;
+            PdecScaling *scaling = &sized->outputs[network->first_output + o];
+            const double least = fmax(M_SQRT2 * range, least_scale(*scaling, range));
+            while (fabs(scaling->scale) > least) {
+                scaling->scale /= 2;
                 pdec_shape_scale_head(sized, network->first_output + o, 2);
             }
         }

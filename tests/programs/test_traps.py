@@ -40,3 +40,9 @@ class Traps(ProgramTest):
             450,
             1e-5,
         )
+
+    def test_a_growth_that_collapses_is_not_said_to_hold(self):
+        text = "time t in [0, 12]  network u(t)  equation u_t = u  initial u = 1  reference u = exp(t)"
+        summary = self.train(text, "--steps", 600, "--seed", 2)
+        holds = all(term["holds"] for term in summary["terms"])
+        self.assertEqual(holds, summary["references"][0]["relative_l2"] < 0.05)
