@@ -56,10 +56,13 @@ void pdec_batch_hoist(const PdecInstance *instance, PdecBatch *batch) {
     pdec_batch_pad(batch, 0, given);
     if (kernel->hoist == PDEC_NONE)
         return;
-#pragma omp parallel for schedule(static) if (batch->count > chunk)
-    for (size_t i = 0; i < batch->count; i += chunk)
+    const PdecShare own = pdec_ranks_share(instance->ranks, batch->count);
+#pragma omp parallel for schedule(static) if (own.count > chunk)
+    for (size_t i = own.first; i < own.end; i += chunk)
         pdec_map_run(instance, kernel->hoist, batch->columns + i, batch->stride, pdec_batch_column(batch, given) + i,
-                     batch->stride, pdec_min(chunk, batch->count - i));
+                     batch->stride, pdec_min(chunk, own.end - i));
+    pdec_ranks_gather(instance->ranks, pdec_batch_column(batch, given), kernel->hoisted_count, batch->stride,
+                      batch->count);
     pdec_batch_pad(batch, given, kernel->hoisted_count);
 }
 

@@ -1,6 +1,9 @@
 /* Kernels on whole batches, on all of OpenMP's threads. Threads take fixed ranges of tiles and their sums are added in
  * a fixed order in f64, so equal inputs and thread counts give equal bits. Memory does not grow with the batch.
  *
+ * Where the instance has ranks, each takes a share of the points, and all get the whole result. So all must make the
+ * same calls, and a PdecWeigh sees its own rank's points alone.
+ *
  * Derivatives are by the model's `parameter_count` leading weights. Arrays of values are [component][point], with the
  * batch's stride. */
 #ifndef PDEC_KERNEL_ENGINE_H
@@ -47,7 +50,8 @@ typedef struct {
     const void *context;
 } PdecRows;
 
-/* Writes row r of point i to jacobian[parameter * stride + r * count + i - first]. */
+/* Writes row r of point i to jacobian[parameter * stride + r * count + i - first]. This call alone leaves the
+ * other ranks out, so that each can ask for rows of its own. */
 void pdec_engine_jacobian(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, double *jacobian, size_t stride);
 
 /* The squared length of each of those rows, at lengths[r * count + i - first]. */

@@ -25,9 +25,16 @@ static void share_values(const void *job, Pass *pass, size_t thread, size_t firs
     }
 }
 
+void pdec_values_compute(PdecEngine *engine, const PdecRanks *ranks, const PdecBatch *batch, double *values) {
+    const PdecShare own = pdec_ranks_share(ranks, batch->count);
+    pdec_integrals_evaluate(engine, ranks, batch);
+    pdec_sweep(engine, batch, PASS_VALUES, own.first, own.count, share_values, &values);
+    pdec_ranks_gather(ranks, values, engine->program->kernels[batch->kernel].component_count, batch->stride,
+                      batch->count);
+}
+
 void pdec_engine_values(PdecEngine *engine, const PdecBatch *batch, double *values) {
-    pdec_integrals_evaluate(engine, batch);
-    pdec_sweep(engine, batch, PASS_VALUES, 0, batch->count, share_values, &values);
+    pdec_values_compute(engine, engine->instance->ranks, batch, values);
 }
 
 typedef struct {
@@ -60,20 +67,25 @@ static void share_gradient(const void *context, Pass *pass, size_t thread, size_
     }
 }
 
-void pdec_gradient_add(PdecEngine *engine, const PdecBatch *batch, PdecRows range, double *sums, size_t sum_count,
-                       double *gradient) {
+static void add_share(const double *share, double *sums, size_t sum_count, double *gradient, size_t parameter_count) {
+    for (size_t i = 0; i < sum_count; i++)
+        sums[i] += share[i];
+    for (size_t p = 0; gradient && p < parameter_count; p++)
+        gradient[p] += share[sum_count + p];
+}
+
+void pdec_gradient_add(PdecEngine *engine, const PdecRanks *ranks, const PdecBatch *batch, PdecRows range, double *sums,
+                       size_t sum_count, double *gradient) {
     const size_t threads = pdec_sweep_threads();
     const GradientJob job = {range, sum_count, gradient ? engine->model->parameter_count : 0,
-                             gradient ? pdec_integrals_differentiate(engine, batch) : NULL,
+                             gradient ? pdec_integrals_differentiate(engine, ranks, batch) : NULL,
                              PDEC_NEW(double *, threads)};
-    pdec_sweep(engine, batch, gradient ? PASS_GRADIENT : PASS_VALUES, range.first, range.count, share_gradient, &job);
-    for (size_t thread = 0; thread < threads; thread++) {
-        const double *share = job.shares[thread];
-        for (size_t i = 0; share && i < sum_count; i++)
-            sums[i] += share[i];
-        for (size_t p = 0; share && gradient && p < job.parameter_count; p++)
-            gradient[p] += share[sum_count + p];
-    }
+    const PdecShare own = pdec_ranks_share(ranks, range.count);
+    pdec_sweep(engine, batch, gradient ? PASS_GRADIENT : PASS_VALUES, range.first + own.first, own.count,
+               share_gradient, &job);
+    for (size_t thread = 0; thread < threads; thread++)
+        if (job.shares[thread])
+            add_share(job.shares[thread], sums, sum_count, gradient, job.parameter_count);
     if (gradient)
         pdec_integrals_release(batch, job.integrals);
     free(job.shares);
@@ -81,8 +93,19 @@ void pdec_gradient_add(PdecEngine *engine, const PdecBatch *batch, PdecRows rang
 
 void pdec_engine_gradient(PdecEngine *engine, const PdecBatch *batch, PdecWeigh *weigh, const void *context,
                           double *sums, size_t sum_count, double *gradient) {
-    pdec_integrals_evaluate(engine, batch);
-    pdec_gradient_add(engine, batch, (PdecRows){0, batch->count, 1, weigh, context}, sums, sum_count, gradient);
+    const PdecRanks *ranks = engine->instance->ranks;
+    const PdecRows all = {0, batch->count, 1, weigh, context};
+    pdec_integrals_evaluate(engine, ranks, batch);
+    if (!ranks) {
+        pdec_gradient_add(engine, NULL, batch, all, sums, sum_count, gradient);
+        return;
+    }
+    const size_t length = sum_count + (gradient ? engine->model->parameter_count : 0);
+    double *message = PDEC_NEW(double, length);
+    pdec_gradient_add(engine, ranks, batch, all, message, sum_count, gradient ? message + sum_count : NULL);
+    pdec_ranks_sum(ranks, message, length);
+    add_share(message, sums, sum_count, gradient, length - sum_count);
+    free(message);
 }
 
 typedef struct {

@@ -47,11 +47,11 @@ static void add_band(const Panel *panel, size_t first, double *gram, size_t stri
     }
 }
 
-void pdec_gram_add(const PdecCode *code, size_t order, size_t depth, double factor, const double *a, size_t a_stride,
-                   double *gram, size_t gram_stride) {
-    if (depth == 0)
+void pdec_gram_add_below(const PdecCode *code, size_t top, size_t order, size_t depth, double factor, const double *a,
+                         size_t a_stride, double *gram, size_t gram_stride) {
+    if (depth == 0 || top == order)
         return;
-    const size_t padded = pdec_round_up(order, STRIP), bands = pdec_ceil_divide(order, BAND);
+    const size_t padded = pdec_round_up(order, STRIP), bands = pdec_ceil_divide(order - top, BAND);
     const size_t step = pdec_ceil_divide(depth, pdec_ceil_divide(depth, MOST_DEPTH));
     double *memory = pdec_reserve(padded * (PITCH + MOST_DEPTH), sizeof(double));
 #pragma omp parallel if (order * order * depth > LEAST_SHARED_WORK)
@@ -62,7 +62,12 @@ void pdec_gram_add(const PdecCode *code, size_t order, size_t depth, double fact
             pack_strip(&panel, first, factor, a + k, a_stride);
 #pragma omp for schedule(dynamic)
         for (size_t band = 1; band <= bands; band++)
-            add_band(&panel, (bands - band) * BAND, gram, gram_stride);
+            add_band(&panel, top + (bands - band) * BAND, gram, gram_stride);
     }
     free(memory);
+}
+
+void pdec_gram_add(const PdecCode *code, size_t order, size_t depth, double factor, const double *a, size_t a_stride,
+                   double *gram, size_t gram_stride) {
+    pdec_gram_add_below(code, 0, order, depth, factor, a, a_stride, gram, gram_stride);
 }

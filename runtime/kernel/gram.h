@@ -10,4 +10,8 @@
 void pdec_gram_add(const PdecCode *code, size_t order, size_t depth, double factor, const double *a, size_t a_stride,
                    double *gram, size_t gram_stride);
 
+/* Likewise, but leaves the rows of `gram` above row `top` alone. */
+void pdec_gram_add_below(const PdecCode *code, size_t top, size_t order, size_t depth, double factor, const double *a,
+                         size_t a_stride, double *gram, size_t gram_stride);
+
 #endif

@@ -9,14 +9,14 @@ static size_t run_of(const PdecBatch *quadrature, size_t point) {
     return quadrature->runs == 1 ? 0 : point;
 }
 
-void pdec_integrals_evaluate(PdecEngine *engine, const PdecBatch *batch) {
+void pdec_integrals_evaluate(PdecEngine *engine, const PdecRanks *ranks, const PdecBatch *batch) {
     for (size_t input = 0; input < batch->input_count; input++) {
         const PdecBatch *quadrature = batch->integrals[input];
         if (!quadrature || batch->count == 0)
             continue;
         const size_t length = quadrature->count / quadrature->runs, column = engine->program->coordinate_count + input;
         double *values = PDEC_NEW(double, quadrature->stride), *sums = PDEC_NEW(double, quadrature->runs);
-        pdec_engine_values(engine, quadrature, values);
+        pdec_values_compute(engine, ranks, quadrature, values);
         for (size_t i = 0; i < quadrature->count; i++)
             sums[i / length] += quadrature->weights[i] * values[i];
         for (size_t i = 0; i < batch->count; i++)
@@ -33,7 +33,7 @@ static void weigh_quadrature(const void *context, const PdecTile *tile) {
         tile->adjoints[i] = tile->batch->weights[tile->first + i];
 }
 
-double **pdec_integrals_differentiate(PdecEngine *engine, const PdecBatch *batch) {
+double **pdec_integrals_differentiate(PdecEngine *engine, const PdecRanks *ranks, const PdecBatch *batch) {
     const size_t parameters = engine->model->parameter_count;
     double **gradients = PDEC_NEW(double *, batch->input_count);
     for (size_t input = 0; input < batch->input_count; input++) {
@@ -43,8 +43,9 @@ double **pdec_integrals_differentiate(PdecEngine *engine, const PdecBatch *batch
         const size_t length = quadrature->count / quadrature->runs;
         gradients[input] = PDEC_NEW(double, quadrature->runs *parameters);
         for (size_t run = 0; run < quadrature->runs; run++)
-            pdec_gradient_add(engine, quadrature, (PdecRows){run * length, length, 1, weigh_quadrature, NULL}, NULL, 0,
-                              gradients[input] + run * parameters);
+            pdec_gradient_add(engine, ranks, quadrature, (PdecRows){run * length, length, 1, weigh_quadrature, NULL},
+                              NULL, 0, gradients[input] + run * parameters);
+        pdec_ranks_sum(ranks, gradients[input], quadrature->runs * parameters);
     }
     return gradients;
 }

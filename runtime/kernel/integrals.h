@@ -6,10 +6,10 @@
 #include "kernel/pass.h"
 
 /* Fills the batch's columns of integrals. */
-void pdec_integrals_evaluate(PdecEngine *engine, const PdecBatch *batch);
+void pdec_integrals_evaluate(PdecEngine *engine, const PdecRanks *ranks, const PdecBatch *batch);
 
 /* For each input: an integral's gradient for each run of its quadrature, [run][parameter]; else NULL. */
-double **pdec_integrals_differentiate(PdecEngine *engine, const PdecBatch *batch);
+double **pdec_integrals_differentiate(PdecEngine *engine, const PdecRanks *ranks, const PdecBatch *batch);
 void pdec_integrals_release(const PdecBatch *batch, double **gradients);
 
 /* After the backward half: adds what one point of the tile owes to the unknowns and the integrals, to

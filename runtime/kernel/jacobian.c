@@ -47,11 +47,14 @@ static void share_rows(const void *context, Pass *pass, size_t thread, size_t fi
     }
 }
 
-static void sweep_rows(PdecEngine *engine, const PdecBatch *batch, RowJob job, double *results) {
-    pdec_integrals_evaluate(engine, batch);
+static void sweep_rows(PdecEngine *engine, const PdecRanks *ranks, const PdecBatch *batch, RowJob job,
+                       double *results) {
+    const PdecShare own = pdec_ranks_share(ranks, job.rows.count);
+    pdec_integrals_evaluate(engine, ranks, batch);
     job.results = results;
-    job.integrals = pdec_integrals_differentiate(engine, batch);
-    pdec_sweep(engine, batch, PASS_ROWS, job.rows.first, job.rows.count, share_rows, &job);
+    job.integrals = pdec_integrals_differentiate(engine, ranks, batch);
+    pdec_sweep(engine, batch, PASS_ROWS, job.rows.first + own.first, own.count, share_rows, &job);
+    pdec_ranks_gather(ranks, results, job.rows.rows, job.rows.count, job.rows.count);
     pdec_integrals_release(batch, job.integrals);
 }
 
@@ -68,7 +71,7 @@ static void copy_rows(const RowJob *job, const Pass *pass, const double *rows, d
 }
 
 void pdec_engine_jacobian(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, double *jacobian, size_t stride) {
-    sweep_rows(engine, batch, (RowJob){.rows = rows, .take = copy_rows, .stride = stride}, jacobian);
+    sweep_rows(engine, NULL, batch, (RowJob){.rows = rows, .take = copy_rows, .stride = stride}, jacobian);
 }
 
 static void measure_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
@@ -88,7 +91,7 @@ static void measure_rows(const RowJob *job, const Pass *pass, const double *rows
 }
 
 void pdec_engine_row_lengths(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, double *lengths) {
-    sweep_rows(engine, batch, (RowJob){.rows = rows, .take = measure_rows}, lengths);
+    sweep_rows(engine, engine->instance->ranks, batch, (RowJob){.rows = rows, .take = measure_rows}, lengths);
 }
 
 static void multiply_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
@@ -101,5 +104,6 @@ static void multiply_rows(const RowJob *job, const Pass *pass, const double *row
 
 void pdec_engine_jv(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, const double *direction,
                     double *products) {
-    sweep_rows(engine, batch, (RowJob){.rows = rows, .take = multiply_rows, .direction = direction}, products);
+    sweep_rows(engine, engine->instance->ranks, batch,
+               (RowJob){.rows = rows, .take = multiply_rows, .direction = direction}, products);
 }

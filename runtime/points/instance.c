@@ -93,7 +93,8 @@ PdecInstance *pdec_instance_create(const PdecProgram *program, const PdecCode *c
     *instance = (PdecInstance){program,
                                code,
                                {PDEC_NEW(double, program->scalar_count), pdec_externals_call, externals},
-                               PDEC_NEW(PdecTable *, program->file_count)};
+                               PDEC_NEW(PdecTable *, program->file_count),
+                               NULL};
     if (settle(instance, given, files, diagnostics))
         return instance;
     pdec_instance_destroy(instance);

@@ -5,6 +5,7 @@
 #include "base/diagnostic.h"
 #include "pdec/program.h"
 #include "points/table.h"
+#include "ranks/ranks.h"
 
 /* What stands in for one of the program's files. */
 typedef struct {
@@ -16,8 +17,9 @@ typedef struct {
 typedef struct {
     const PdecProgram *program;
     const PdecCode *code;
-    PdecContext context; /* its scalars hold the constants and what derives from them */
-    PdecTable **tables;  /* for each of the program's files; NULL for one that was left out */
+    PdecContext context;    /* its scalars hold the constants and what derives from them */
+    PdecTable **tables;     /* for each of the program's files; NULL for one that was left out */
+    const PdecRanks *ranks; /* that share its kernels' work; NULL at first */
 } PdecInstance;
 
 /* `given` has a value or NaN for each scalar that is a constant, or is NULL. `files` has an entry for each of the

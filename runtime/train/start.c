@@ -45,3 +45,9 @@ void pdec_clamp_unknowns(const PdecInstance *instance, PdecModel *model) {
                 move_to_bound(model, i, pdec_scalar(instance, unknown->high), -1);
         }
 }
+
+void pdec_training_replace_model(PdecTraining *training, PdecModel *model) {
+    pdec_model_destroy(training->model);
+    training->model = model;
+    pdec_engine_load(training->engine, model);
+}

@@ -11,4 +11,7 @@ void pdec_start_model(PdecTraining *training, const PdecSettings *settings);
 /* Moves each unknown back into its range. */
 void pdec_clamp_unknowns(const PdecInstance *instance, PdecModel *model);
 
+/* Takes over the model in place of the training's own, and loads it. */
+void pdec_training_replace_model(PdecTraining *training, PdecModel *model);
+
 #endif

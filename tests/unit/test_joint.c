@@ -31,12 +31,12 @@ static void check_cholesky(const PdecCode *code, size_t order) {
             matrix[i * stride + j] = random_gram(order, i, j);
             vector[i] += matrix[i * stride + j] * (double)j;
         }
-    CU_ASSERT(pdec_cholesky_factor(code, matrix, order, stride));
+    CU_ASSERT(pdec_cholesky_factor(code, NULL, matrix, order, stride));
     pdec_cholesky_solve(matrix, order, stride, vector);
     for (size_t i = 0; i < order; i++)
         ASSERT_NEAR(vector[i], (double)i, 1e-9);
     matrix[(order - 1) * (stride + 1)] = -1;
-    CU_ASSERT_FALSE(pdec_cholesky_factor(code, matrix, order, stride));
+    CU_ASSERT_FALSE(pdec_cholesky_factor(code, NULL, matrix, order, stride));
     free(matrix);
     free(vector);
 }

@@ -64,6 +64,9 @@ double pdec_loss_term(const PdecLoss *loss, PdecLossTerm *term, double *gradient
     memset(term->reduced, 0, 2 * components * sizeof(double));
     pdec_engine_gradient(loss->training->engine, term->sample.batch, weigh, term, term->reduced, 2 * components,
                          term->weight == 0 ? NULL : gradient);
+    if (term->residuals)
+        pdec_ranks_gather(loss->training->instance->ranks, term->residuals, components, term->sample.batch->stride,
+                          term->sample.batch->count);
     double sum = 0;
     for (size_t c = 0; c < components; c++)
         sum += (term->multipliers ? term->multipliers[c] : 1) * term->reduced[c];

@@ -6,16 +6,31 @@
 #include <cblas.h>
 #include <f77blas.h>
 #include <math.h>
+#include <omp.h>
+#include <string.h>
 
-/* Whole vectors, and small enough that little of the work is left to LAPACK. */
 enum {
-    BLOCK = 48
+    BLOCK = 48,             /* whole vectors, and small enough that little of the work is left to LAPACK */
+    SHARED_PER_THREAD = 512 /* the order from which a rank takes longer to factor a matrix than to send it */
 };
 
-bool pdec_cholesky_factor(const PdecCode *code, double *matrix, size_t order, size_t stride) {
+/* Where a rank's rows start, so that all ranks have equal parts of a triangle. */
+static size_t first_row(const PdecRanks *ranks, size_t rank, size_t order) {
+    return (size_t)((double)order * sqrt((double)rank / (double)pdec_ranks_count(ranks)));
+}
+
+/* What is still to be factored is the sum of the ranks' matrices. So any rank can update any part of it, and a block of
+ * columns is added up only when its turn comes. */
+bool pdec_cholesky_factor(const PdecCode *code, const PdecRanks *ranks, double *matrix, size_t order, size_t stride) {
+    if (order < SHARED_PER_THREAD * (size_t)omp_get_max_threads())
+        ranks = NULL;
+    const size_t rank = pdec_ranks_own(ranks);
+    if (rank > 0)
+        memset(matrix, 0, order * stride * sizeof(double));
     for (size_t first = 0; first < order; first += BLOCK) {
         const size_t size = pdec_min(BLOCK, order - first), rest = order - first - size;
         double *corner = matrix + first * stride + first;
+        pdec_ranks_sum_lower(ranks, corner, size + rest, size, stride);
         char upper = 'U'; /* by columns */
         blasint n = (blasint)size, leading = (blasint)stride, info = 0;
         BLASFUNC(dpotrf)(&upper, &n, corner, &leading, &info);
@@ -26,7 +41,8 @@ bool pdec_cholesky_factor(const PdecCode *code, double *matrix, size_t order, si
         double *below = corner + size * stride;
         cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, (blasint)rest, n, 1, corner,
                     leading, below, leading);
-        pdec_gram_add(code, rest, size, -1, below, stride, below + size, stride);
+        pdec_gram_add_below(code, first_row(ranks, rank, rest), first_row(ranks, rank + 1, rest), size, -1, below,
+                            stride, below + size, stride);
     }
     return true;
 }

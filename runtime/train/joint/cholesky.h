@@ -3,10 +3,11 @@
 #define PDEC_TRAIN_JOINT_CHOLESKY_H
 
 #include "pdec/program.h"
+#include "ranks/ranks.h"
 
 /* Replaces the lower triangle of a matrix, stored by rows, by its factor L. `stride` is as for pdec_gram_add. False
  * where the matrix is not positive definite to rounding. */
-bool pdec_cholesky_factor(const PdecCode *code, double *matrix, size_t order, size_t stride);
+bool pdec_cholesky_factor(const PdecCode *code, const PdecRanks *ranks, double *matrix, size_t order, size_t stride);
 
 /* Replaces `vector` by (L Lᵀ)⁻¹ times it. */
 void pdec_cholesky_solve(const double *factor, size_t order, size_t stride, double *vector);

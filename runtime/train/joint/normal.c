@@ -105,6 +105,7 @@ static void add_rows(PdecNormal *normal, const PdecBlock *block, size_t first, s
     normal->panel_rows += kept_count;
 }
 
+/* The rows of this rank's points. */
 static void add_blocks(PdecNormal *normal) {
     const PdecSystem *system = normal->system;
     size_t capacity = PANEL_ROWS;
@@ -113,17 +114,31 @@ static void add_blocks(PdecNormal *normal) {
     normal->panel_stride = capacity + PDEC_ALIGNMENT / sizeof(double); /* a power of two would thrash the cache */
     reserve(&normal->panel, normal->parameters * normal->panel_stride);
     size_t *kept = PDEC_NEW(size_t, capacity);
-    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++)
-        for (size_t first = 0; block->rows && first < block->batch->count;) {
+    for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++) {
+        const PdecShare own = pdec_ranks_share(system->instance->ranks, block->batch->count);
+        for (size_t first = own.first; block->rows && first < own.end;) {
             if (capacity - normal->panel_rows < 2 * PDEC_MAX_LANES * block->rows)
                 flush_panel(normal);
             const size_t room = (capacity - normal->panel_rows) / block->rows / PDEC_MAX_LANES * PDEC_MAX_LANES;
-            const size_t count = pdec_min(room, block->batch->count - first);
+            const size_t count = pdec_min(room, own.end - first);
             add_rows(normal, block, first, count, kept);
             first += count;
         }
+    }
     flush_panel(normal);
     free(kept);
+}
+
+/* Every rank gets all rows, and multiplies its share of their columns. */
+static void multiply_wide(PdecNormal *normal) {
+    const PdecInstance *instance = normal->system->instance;
+    pdec_ranks_concatenate(instance->ranks, normal->jacobian.numbers, normal->row_count,
+                           normal->parameters * sizeof(double));
+    normal->row_count = pdec_ranks_concatenate(instance->ranks, normal->slots, normal->row_count, sizeof(size_t));
+    const PdecShare own = pdec_ranks_share(instance->ranks, normal->parameters);
+    for (size_t first = own.first; first < own.end; first += PANEL_ROWS)
+        pdec_gram_add(instance->code, normal->order, pdec_min(PANEL_ROWS, own.end - first), 1,
+                      normal->jacobian.numbers + first, normal->parameters, normal->gram.numbers, normal->stride);
 }
 
 void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const double *mobility) {
@@ -140,9 +155,9 @@ void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t param
     reserve(&normal->jacobian, normal->is_wide ? normal->order * parameters : 0);
     memset(normal->gram.numbers, 0, normal->order * normal->stride * sizeof(double));
     add_blocks(normal);
-    for (size_t first = 0; normal->is_wide && normal->order && first < parameters; first += PANEL_ROWS)
-        pdec_gram_add(system->instance->code, normal->order, pdec_min(PANEL_ROWS, parameters - first), 1,
-                      normal->jacobian.numbers + first, parameters, normal->gram.numbers, normal->stride);
+    if (normal->is_wide && normal->order)
+        multiply_wide(normal);
+    pdec_ranks_sum_lower(system->instance->ranks, normal->gram.numbers, normal->order, normal->order, normal->stride);
 }
 
 bool pdec_normal_factor(PdecNormal *normal, double damping) {
@@ -153,7 +168,8 @@ bool pdec_normal_factor(PdecNormal *normal, double damping) {
         memset(row + i + 1, 0, pdec_min(PDEC_MAX_LANES, normal->stride - i - 1) * sizeof(double));
         row[i] += damping;
     }
-    return pdec_cholesky_factor(normal->system->instance->code, normal->factor.numbers, normal->order, normal->stride);
+    const PdecInstance *instance = normal->system->instance;
+    return pdec_cholesky_factor(instance->code, instance->ranks, normal->factor.numbers, normal->order, normal->stride);
 }
 
 /* By Woodbury's identity the step is s - Jᵀ (J Jᵀ + damping)⁻¹ (residuals + J s), where s = -gradient / damping. */
