@@ -1,10 +1,6 @@
-/* Times making a source, drawing a million points from it, and reading a table of ten million rows. */
+/* Times making a source, and drawing a million points from it. */
 #include "base/clock.h"
-#include "base/memory.h"
-#include "base/random.h"
 #include "placed.h"
-
-#include <stdlib.h>
 
 #define SQUARE "space x in [-0.5, 0.5], y in [-0.5, 0.5] network u(x, y) "
 #define HOLES SQUARE "let hole = (abs(x) - 0.3)^2 + (abs(y) - 0.3)^2 domain hole >= 0.1^2 "
@@ -14,8 +10,7 @@
 enum {
     POINTS = 1000000,
     REDRAWN = 4096,
-    REDRAWS = 50,
-    ROWS = 10000000
+    REDRAWS = 50
 };
 
 static void time_place(const char *name, const char *text) {
@@ -36,22 +31,6 @@ static void time_place(const char *name, const char *text) {
     placed_destroy(&placed);
 }
 
-static void time_table(void) {
-    PdecTable table = {.path = "table.csv"};
-    FILE *stream = open_memstream(&table.bytes, &table.size);
-    fputs("x,y,h\n", stream);
-    for (size_t i = 0; i < ROWS; i++)
-        fprintf(stream, "%zu.25,%zu.5,0.%09zu\n", i % 1000, i / 1000, (size_t)(1e9 * pdec_uniform(0, i)));
-    fclose(stream);
-    PdecColumns columns;
-    const double start = pdec_clock();
-    pdec_table_read(&table, (PdecQuery){(const char *[]){"x", "y", "h"}, 3, PDEC_BY_NAME, false}, &columns,
-                    &(PdecDiagnostics){.stream = stderr});
-    printf("%-18s read %zu rows (%zu MB) %.2f s\n", "table", columns.row_count, table.size >> 20, pdec_clock() - start);
-    pdec_columns_destroy(&columns);
-    free(table.bytes);
-}
-
 int main(void) {
     time_place("box", SQUARE "equation u = 0");
     time_place("box, boundary", SQUARE "boundary dn(u) = 0");
@@ -62,6 +41,5 @@ int main(void) {
     time_place("polygon, boundary", TRIANGLE "boundary dn(u) = 0");
     time_place("ball", BALL "equation u = 0");
     time_place("ball, boundary", BALL "boundary dn(u) = 0");
-    time_table();
     return 0;
 }
