@@ -76,29 +76,25 @@ PdecExit command_bench(int argc, char **argv, PdecArena *arena) {
     static const PdecFlag threads_flag = {
         "threads", PDEC_FLAG_COUNT, 0, "N", "(default OMP_NUM_THREADS, or all cores)", .least = 1, .most = 1024};
     PdecPrecision precision = PDEC_F64;
-    PdecWords sets = {0}, operands;
+    PdecWords sets = {0};
     size_t threads = (size_t)omp_get_max_threads();
     const PdecFlagGroup groups[] = {command_precision_flag(&precision),
                                     command_set_flag(&sets),
                                     {.flags = &threads_flag, .count = 1, .fields = &threads}};
-    const PdecCommandLine line = {"pdec bench",
-                                  "FILE.pde",
-                                  "Times one evaluation of the loss and its gradient, and prints the median as JSON.",
-                                  1,
-                                  1,
-                                  groups,
-                                  PDEC_LENGTH(groups)};
-    const PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    const PdecCommandLine line = {
+        .command = "pdec bench",
+        .about = "Times one evaluation of the loss and its gradient, and prints the median as JSON.",
+        .groups = groups,
+        .group_count = PDEC_LENGTH(groups)};
+    CheckRequest request;
+    const PdecExit status = command_take_program(line, argc, argv, arena, &sets, &request);
     if (status != PDEC_PROCEED)
         return status;
     omp_set_num_threads((int)threads);
 
     const double started = pdec_clock();
     PdecDiagnostics diagnostics = {.stream = stderr};
-    const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
-                                  .settings = sets.items,
-                                  .setting_count = sets.count};
-    Compiled *compiled = request.file.text ? compile(&request, precision, pdec_isa_of_host(), &diagnostics) : NULL;
+    Compiled *compiled = compile(&request, precision, pdec_isa_of_host(), &diagnostics);
     if (!compiled)
         return command_blame(&request);
     const bool is_timed = bench(compiled, pdec_clock() - started, &diagnostics);

@@ -126,28 +126,22 @@ PdecExit command_build(int argc, char **argv, PdecArena *arena) {
     const PdecFlagGroup groups[] = {{.flags = flags, .count = PDEC_LENGTH(flags), .fields = &options},
                                     command_set_flag(&options.sets),
                                     command_precision_flag(&options.precision)};
-    const PdecCommandLine line = {.command = "pdec build",
-                                  .operands = "FILE.pde",
-                                  .about = "Compiles a program, with its tables, to one executable that takes the "
-                                           "options of `pdec run`.",
-                                  .least_operands = 1,
-                                  .most_operands = 1,
-                                  .groups = groups,
-                                  .group_count = PDEC_LENGTH(groups)};
-    PdecWords operands;
-    PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    const PdecCommandLine line = {
+        .command = "pdec build",
+        .about = "Compiles a program, with its tables, to one executable that takes the options of `pdec run`.",
+        .groups = groups,
+        .group_count = PDEC_LENGTH(groups)};
+    CheckRequest request;
+    PdecExit status = command_take_program(line, argc, argv, arena, &options.sets, &request);
     if (status != PDEC_PROCEED)
         return status;
     if (!choose_cpus(&options, arena))
         return PDEC_EXIT_USAGE;
     if (!options.out)
-        options.out = pdec_path_stem(operands.items[0], arena);
+        options.out = pdec_path_stem(request.file.path, arena);
 
     PdecDiagnostics diagnostics = {.stream = stderr};
-    const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
-                                  .settings = options.sets.items,
-                                  .setting_count = options.sets.count};
-    if (!request.file.text || !output_is_free(options.out, &diagnostics))
+    if (!output_is_free(options.out, &diagnostics))
         return PDEC_EXIT_ERROR;
     Compiled *compiled = compile(&request, options.precision, pdec_isa_of_host(), &diagnostics);
     status = compiled ? build(compiled, &options, arena, &diagnostics) : command_blame(&request);

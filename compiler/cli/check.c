@@ -98,25 +98,20 @@ PdecExit command_check(int argc, char **argv, PdecArena *arena) {
          .help = "draw each term's points, as .png or .svg"},
     };
     CheckOptions options = {0};
-    PdecWords sets = {0}, operands;
+    PdecWords sets = {0};
     const PdecFlagGroup groups[] = {command_set_flag(&sets),
                                     {.flags = flags, .count = PDEC_LENGTH(flags), .fields = &options}};
-    const PdecCommandLine line = {"pdec check",
-                                  "FILE.pde",
-                                  "Reports the mistakes in a program and its tables, and prints each term with its "
-                                  "place, points and streams.",
-                                  1,
-                                  1,
-                                  groups,
-                                  PDEC_LENGTH(groups)};
-    PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    const PdecCommandLine line = {.command = "pdec check",
+                                  .about = "Reports the mistakes in a program and its tables, and prints each term "
+                                           "with its place, points and streams.",
+                                  .groups = groups,
+                                  .group_count = PDEC_LENGTH(groups)};
+    CheckRequest request;
+    PdecExit status = command_take_program(line, argc, argv, arena, &sets, &request);
     if (status != PDEC_PROCEED)
         return status;
     PdecDiagnostics diagnostics = {.stream = stderr};
-    const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
-                                  .settings = sets.items,
-                                  .setting_count = sets.count};
-    Compiled *compiled = request.file.text ? compile(&request, PDEC_F64, pdec_isa_of_host(), &diagnostics) : NULL;
+    Compiled *compiled = compile(&request, PDEC_F64, pdec_isa_of_host(), &diagnostics);
     status = compiled ? check_compiled(compiled, &options, arena, &diagnostics) : command_blame(&request);
     compiled_destroy(compiled);
     return status;

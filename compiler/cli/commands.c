@@ -1,22 +1,20 @@
 #include "cli/commands.h"
 
 #include "base/file.h"
+#include "syntax/parse.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_PROGRAM_BYTES = 16 << 20
-};
-
 PdecText command_read_program(const char *path, PdecArena *arena, PdecDiagnostics *diagnostics) {
     size_t size = 0;
-    char *bytes = pdec_file_read(path, MAX_PROGRAM_BYTES, &size);
+    char *bytes = pdec_file_read(path, SYNTAX_MAX_BYTES, &size);
     PdecText program = {path, NULL};
-    if (!bytes)
-        pdec_report(diagnostics, (PdecMessage){.help = errno == EFBIG ? "a program has at most 16 MiB" : NULL},
-                    "cannot read %s: %s", path, strerror(errno));
+    if (!bytes && errno == EFBIG)
+        syntax_report_length(path, diagnostics);
+    else if (!bytes)
+        pdec_report(diagnostics, (PdecMessage){0}, "cannot read %s: %s", path, strerror(errno));
     else if (strlen(bytes) != size)
         pdec_report(diagnostics, (PdecMessage){.file = program, .help = "save it as UTF-8 text"},
                     "this file holds zero bytes, as UTF-16 and binary files do");
@@ -26,8 +24,23 @@ PdecText command_read_program(const char *path, PdecArena *arena, PdecDiagnostic
     return program;
 }
 
+PdecExit command_take_program(PdecCommandLine line, int argc, char **argv, PdecArena *arena, const PdecWords *sets,
+                              CheckRequest *request) {
+    line.operands = "FILE.pde";
+    line.least_operands = line.most_operands = 1;
+    PdecWords operands;
+    const PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    if (status != PDEC_PROCEED)
+        return status;
+    *request =
+        (CheckRequest){.file = command_read_program(operands.items[0], arena, &(PdecDiagnostics){.stream = stderr}),
+                       .settings = sets->items,
+                       .setting_count = sets->count};
+    return request->file.text ? PDEC_PROCEED : PDEC_EXIT_ERROR;
+}
+
 PdecExit command_blame(const CheckRequest *request) {
-    if (!request->file.text || request->setting_count == 0)
+    if (request->setting_count == 0)
         return PDEC_EXIT_ERROR;
     Problem *plain = problem_check(&(CheckRequest){.file = request->file}, &(PdecDiagnostics){0});
     if (!plain)

@@ -24,6 +24,11 @@ COMMANDS(DECLARE_COMMAND)
 /* The program at `path`, in the arena. Reports and gives a NULL text where it cannot be read. */
 PdecText command_read_program(const char *path, PdecArena *arena, PdecDiagnostics *diagnostics);
 
+/* Parses the words of a command that takes FILE.pde, which `line` need not say, and reads that file. `sets` is what one
+ * of the flags fills. Returns PDEC_PROCEED with the request made, and else the exit status. */
+PdecExit command_take_program(PdecCommandLine line, int argc, char **argv, PdecArena *arena, const PdecWords *sets,
+                              CheckRequest *request);
+
 /* The exit status for a request that did not compile: the command line's fault if the program is sound without its
  * `--set` values. */
 PdecExit command_blame(const CheckRequest *request);

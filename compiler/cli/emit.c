@@ -50,21 +50,19 @@ const PdecFlag *emit_stage_flag(void) {
 PdecExit command_emit(int argc, char **argv, PdecArena *arena) {
     EmitStage stage = STAGE_RESIDUALS;
     PdecPrecision precision = PDEC_F64;
-    PdecWords sets = {0}, operands;
+    PdecWords sets = {0};
     const PdecFlagGroup groups[] = {{.flags = emit_stage_flag(), .count = 1, .fields = &stage},
                                     command_precision_flag(&precision),
                                     command_set_flag(&sets)};
-    const PdecCommandLine line = {
-        "pdec emit", "FILE.pde",         "Prints what one stage of the compiler makes of a program.", 1, 1,
-        groups,      PDEC_LENGTH(groups)};
-    const PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    const PdecCommandLine line = {.command = "pdec emit",
+                                  .about = "Prints what one stage of the compiler makes of a program.",
+                                  .groups = groups,
+                                  .group_count = PDEC_LENGTH(groups)};
+    CheckRequest request;
+    const PdecExit status = command_take_program(line, argc, argv, arena, &sets, &request);
     if (status != PDEC_PROCEED)
         return status;
     PdecDiagnostics diagnostics = {.stream = stderr};
-    const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
-                                  .settings = sets.items,
-                                  .setting_count = sets.count};
-    if (request.file.text)
-        emit_stage(&request, stage, precision, arena, &diagnostics);
+    emit_stage(&request, stage, precision, arena, &diagnostics);
     return diagnostics.error_count ? command_blame(&request) : PDEC_EXIT_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/view.h"
 #include "results/selection.h"
 
 #include <string.h>
@@ -39,46 +40,32 @@ static PdecExit settle_format(ExportOptions *options, PdecArena *arena) {
     return PDEC_PROCEED;
 }
 
-static PdecExit export(const Solution *solution, const ExportOptions *options, PdecDiagnostics *diagnostics) {
-    if (options->format != FORMAT_VTK)
-        return (options->format == FORMAT_C ? export_c : export_onnx)(solution, options->out, diagnostics)
-                   ? PDEC_EXIT_SUCCESS
-                   : PDEC_EXIT_ERROR;
+static PdecExit export(Solution *solution, void *context, PdecArena *arena, PdecDiagnostics *diagnostics) {
+    ExportOptions *options = context;
     PdecGrid grid;
-    PdecExit status = selection_fix(solution->instance, options->at, &grid);
+    PdecExit status = settle_format(options, arena);
     if (status == PDEC_PROCEED)
-        status = selection_span(solution->instance->program, options->grid, solution->outputs->uses, &grid);
+        status = selection_grid(solution, options->at, options->grid, &grid, diagnostics);
     if (status != PDEC_PROCEED)
         return status;
-    return export_vtk(solution, &grid, options->out, diagnostics) ? PDEC_EXIT_SUCCESS : PDEC_EXIT_ERROR;
+    const bool is_written =
+        options->format == FORMAT_VTK
+            ? export_vtk(solution, &grid, options->out, diagnostics)
+            : (options->format == FORMAT_C ? export_c : export_onnx)(solution, options->out, diagnostics);
+    return is_written ? PDEC_EXIT_SUCCESS : PDEC_EXIT_ERROR;
 }
 
 PdecExit command_export(int argc, char **argv, PdecArena *arena) {
     ExportOptions options = {.format = FORMAT_UNSTATED};
-    PdecFlagGroup groups[] = {{.flags = flags, .count = PDEC_LENGTH(flags), .fields = &options},
-                              selection_at_flag(&options.at),
-                              selection_grid_flag(&options.grid)};
-    groups[1].title = "for VTK";
-    const PdecCommandLine line = {.command = "pdec export",
-                                  .operands = "RUN [EXPR ...]",
-                                  .about = "Writes expressions of a run's solution, by default its outputs, as a C "
-                                           "function, an ONNX model or a VTK mesh.",
-                                  .least_operands = 1,
-                                  .most_operands = SIZE_MAX,
-                                  .groups = groups,
-                                  .group_count = PDEC_LENGTH(groups)};
-    PdecWords operands;
-    PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
-    if (status == PDEC_PROCEED)
-        status = settle_format(&options, arena);
-    if (status != PDEC_PROCEED)
-        return status;
-    PdecDiagnostics diagnostics = {.stream = stderr};
-    Solution *solution =
-        solution_open(operands.items[0], (PdecWords){operands.items + 1, operands.count - 1}, false, &diagnostics);
-    if (!solution)
-        return PDEC_EXIT_ERROR;
-    status = export(solution, &options, &diagnostics);
-    solution_close(solution);
-    return status;
+    View view = {.name = "export",
+                 .about = "Writes expressions of the solution, by default its outputs, as a C function, an ONNX model "
+                          "or a VTK mesh.",
+                 .options = &options,
+                 .groups = {{.flags = flags, .count = PDEC_LENGTH(flags), .fields = &options},
+                            selection_at_flag(&options.at),
+                            selection_grid_flag(&options.grid)},
+                 .group_count = 3,
+                 .show = export};
+    view.groups[1].title = "for VTK";
+    return view_run(view, argc, argv, arena);
 }

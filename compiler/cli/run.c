@@ -12,19 +12,17 @@ PdecExit command_run(int argc, char **argv, PdecArena *arena) {
     PdecPrecision precision = PDEC_F64;
     const PdecFlagGroup groups[] = {pdec_run_flags(&options), command_precision_flag(&precision),
                                     pdec_settings_flags(&options.training)};
-    const PdecCommandLine line = {
-        "pdec run", "FILE.pde",         "Compiles a program in memory, trains it, and writes a run folder.", 1, 1,
-        groups,     PDEC_LENGTH(groups)};
-    PdecWords operands;
-    PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    const PdecCommandLine line = {.command = "pdec run",
+                                  .about = "Compiles a program in memory, trains it, and writes a run folder.",
+                                  .groups = groups,
+                                  .group_count = PDEC_LENGTH(groups)};
+    CheckRequest request;
+    PdecExit status = command_take_program(line, argc, argv, arena, &options.sets, &request);
     if (status != PDEC_PROCEED)
         return status;
 
     PdecDiagnostics diagnostics = {.stream = stderr};
-    const CheckRequest request = {.file = command_read_program(operands.items[0], arena, &diagnostics),
-                                  .settings = options.sets.items,
-                                  .setting_count = options.sets.count};
-    Compiled *compiled = request.file.text ? compile(&request, precision, pdec_isa_of_host(), &diagnostics) : NULL;
+    Compiled *compiled = compile(&request, precision, pdec_isa_of_host(), &diagnostics);
     if (!compiled)
         return command_blame(&request);
     const PdecJob job = {.program = compiled->program,

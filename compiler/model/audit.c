@@ -1,4 +1,4 @@
-/* Some mistakes show only on a term's points: a call that leaves its range, a jump that was differentiated across, a
+/* Some mistakes show only on points: a call that leaves its range, a jump that was differentiated across, a
  * part that is not finite. This builds the kernels with which runtime/train/audit.c looks for them. */
 #include "base/memory.h"
 #include "base/random.h"
@@ -8,6 +8,7 @@
 #include "symbolic/walk.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     MOST_AUDITS = 64 /* of one kind in one term, so that a long series does not double the time to compile */
@@ -24,30 +25,39 @@ typedef struct {
 typedef struct {
     Checker *checker;
     const Expr *at;
-    const PdecTerm *term; /* NULL for an output */
-    Walk walk;            /* of the term's kernel */
-    Node *reach;          /* for each node of the walk: the condition under which its value is used */
+    size_t term; /* or PDEC_NONE */
+    size_t place;
+    Walk walk;   /* of the kernel */
+    Node *reach; /* for each node of the walk: the condition under which its value is used */
     Probes of_point, of_networks;
 } Auditor;
 
-static void add_reach(Auditor *auditor, Node node, Node condition) {
-    Node *reach = &auditor->reach[walk_find(&auditor->walk, node)];
-    *reach = node_binary(auditor->checker->graph, OP_OR, *reach, condition);
+/* The kernel's values are used where `condition` holds. */
+static Auditor auditor_create(Checker *checker, const Expr *at, size_t place, size_t kernel, Node condition) {
+    const Nodes roots = checker->problem->kernels[kernel].components;
+    const Walk walk = walk_create(checker->graph, roots.nodes, roots.count, NULL, NULL);
+    return (Auditor){checker, at,   PDEC_NONE,
+                     place,   walk, .reach = walk_reach(checker->graph, &walk, roots.nodes, roots.count, condition)};
 }
 
-static void find_reach(Auditor *auditor, Nodes components) {
-    Graph *graph = auditor->checker->graph;
-    for (size_t i = 0; i < components.count; i++)
-        add_reach(auditor, components.nodes[i], NODE_ONE);
-    for (size_t at = auditor->walk.count; at-- > 0;) {
-        const NodeInfo *info = node_info(graph, auditor->walk.nodes[at]);
-        for (size_t i = 0; i < info->arity; i++) {
-            Node guard = NODE_ONE;
-            if (info->op == OP_IF && i > 0)
-                guard = i == 1 ? info->operands[0] : node_unary(graph, OP_NOT, info->operands[0]);
-            add_reach(auditor, info->operands[i], node_binary(graph, OP_AND, auditor->reach[at], guard));
-        }
+static void add_probes(const Auditor *auditor, const Probes *probes) {
+    Problem *problem = auditor->checker->problem;
+    if (probes->count == 0)
+        return;
+    const size_t sibling = auditor->term == PDEC_NONE ? PDEC_NONE : problem->program.terms[auditor->term].kernel;
+    const size_t kernel = problem_add_kernel(problem, probes->nodes, probes->count, false, sibling);
+    for (size_t i = 0; i < probes->audit_count; i++) {
+        probes->audits[i].kernel = kernel;
+        PDEC_PUSH(problem->arena, problem->program.audits, problem->program.audit_count, probes->audits[i]);
     }
+}
+
+/* Hands what it found to the program. */
+static void auditor_close(Auditor *auditor) {
+    add_probes(auditor, &auditor->of_point);
+    add_probes(auditor, &auditor->of_networks);
+    free(auditor->reach);
+    walk_destroy(&auditor->walk);
 }
 
 /* The latest place that wrote the node, since terms are audited as they are declared. */
@@ -63,11 +73,11 @@ static void add_audit(Auditor *auditor, PdecAudit audit, Node subject, Nodes com
     Probes *probes = audit.kind == PDEC_AUDIT_FINITE ? &auditor->of_networks : &auditor->of_point;
     const Expr *origin = origin_of(checker, subject);
     checker->work += checker->origin_count / 64;
-    audit.place = auditor->term->place;
-    audit.term = (size_t)(auditor->term - checker->program->terms);
+    audit.place = auditor->place;
+    audit.term = auditor->term;
     audit.component = probes->count;
     audit.subject = origin ? expr_source(checker->problem->arena, origin) : describe_node(checker->problem, subject);
-    audit.span = (origin ? origin : auditor->at)->span;
+    audit.span = checker_span(checker, origin ? origin : auditor->at);
     PDEC_PUSH(checker->arena, probes->audits, probes->audit_count, audit);
     for (size_t i = 0; i < components.count; i++)
         PDEC_PUSH(checker->arena, probes->nodes, probes->count, components.nodes[i]);
@@ -78,13 +88,8 @@ static bool audit_argument(Auditor *auditor, size_t at, size_t which) {
     Graph *graph = checker->graph;
     const NodeInfo *call = node_info(graph, auditor->walk.nodes[at]);
     const size_t c = call_coordinate(checker, call, which);
-    const Node argument = call->operands[which], reach = auditor->reach[at];
-    if (checker->program->coordinates[c].periodic || argument == node_leaf(graph, OP_COORDINATE, c))
-        return false;
-    const Node outside = node_binary(graph, OP_MAX, node_subtract(graph, problem_low(checker->problem, c), argument),
-                                     node_subtract(graph, argument, problem_high(checker->problem, c)));
-    const Node share = node_divide(graph, node_scale(graph, 0.5, outside), problem_half_range(checker->problem, c));
-    const Node parts[] = {node_if(graph, reach, share, NODE_ZERO), argument};
+    const Node argument = call->operands[which], share = stray_share(checker, call, which);
+    const Node parts[] = {node_if(graph, auditor->reach[at], share, NODE_ZERO), argument};
     if (node_reads(graph, parts[0], READS_TRAINABLE | READS_SCALING) || constant_peek(checker, parts[0]) <= 0)
         return false;
     if (node_is_constant(graph, parts[0]) && constant_peek(checker, share) > 1e-9) {
@@ -94,8 +99,6 @@ static bool audit_argument(Auditor *auditor, size_t at, size_t which) {
                      constant_peek(checker, argument), constant_peek(checker, problem_low(checker->problem, c)),
                      constant_peek(checker, problem_high(checker->problem, c)));
     }
-    if (!auditor->term)
-        return false;
     add_audit(auditor, (PdecAudit){.kind = PDEC_AUDIT_RANGE, .coordinate = c}, auditor->walk.nodes[at],
               (Nodes){parts, 2});
     return true;
@@ -181,42 +184,50 @@ static void audit_jumps(Auditor *auditor, const Node *marked, size_t count) {
     walk_destroy(&calls);
 }
 
-static void add_probes(const Auditor *auditor, const Probes *probes) {
-    Problem *problem = auditor->checker->problem;
-    if (probes->count == 0)
-        return;
-    const size_t kernel = problem_add_kernel(problem, probes->nodes, probes->count, false, auditor->term->kernel);
-    for (size_t i = 0; i < probes->audit_count; i++) {
-        probes->audits[i].kernel = kernel;
-        PDEC_PUSH(problem->arena, problem->program.audits, problem->program.audit_count, probes->audits[i]);
+/* `condition` says at which times and parameters the kernel is used. Where that hangs on more, nothing is audited. */
+static void audit_integrals(const Auditor *outer, Node condition) {
+    Checker *checker = outer->checker;
+    for (size_t at = 0; at < outer->walk.count; at++) {
+        const NodeInfo *info = node_info(checker->graph, outer->walk.nodes[at]);
+        if (info->op != OP_INTEGRAL)
+            continue;
+        const Node reach = node_binary(checker->graph, OP_AND, condition, outer->reach[at]);
+        const PdecInput *input = &checker->program->inputs[info->index];
+        Axes axes = {0};
+        axes_add(checker, &axes, &reach, 1);
+        bool is_known = !node_reads(checker->graph, reach, READS_TRAINABLE | READS_INPUT);
+        for (size_t c = 0; c < checker->program->coordinate_count; c++)
+            is_known &= !axes.has[c] || checker->drafts[input->place].axes.has[c];
+        if (!is_known || axes_have_space(checker, &axes))
+            continue;
+        Auditor auditor = auditor_create(checker, outer->at, input->place, input->kernel, reach);
+        if (checker_spend(checker, outer->at, auditor.walk.count))
+            audit_ranges(&auditor);
+        auditor_close(&auditor);
     }
 }
 
 void audit_term(Checker *checker, const Expr *at, const PdecTerm *term, const Node *marked, size_t count) {
-    const Nodes components = checker->problem->kernels[term->kernel].components;
-    Auditor auditor = {checker, at, term,
-                       .walk = walk_create(checker->graph, components.nodes, components.count, NULL, NULL)};
-    auditor.reach = PDEC_MAKE(checker->arena, Node, auditor.walk.count);
+    Auditor auditor = auditor_create(checker, at, term->place, term->kernel, NODE_ONE);
+    auditor.term = (size_t)(term - checker->program->terms);
     if (checker_spend(checker, at, 4 * auditor.walk.count)) {
-        find_reach(&auditor, components);
+        const PdecPlace *place = &checker->program->places[term->place];
         audit_ranges(&auditor);
+        if (place->file == PDEC_NONE && place->region < PDEC_FIRST_TIME)
+            audit_integrals(&auditor, checker->drafts[term->place].where);
         if (term->kind != PDEC_REFERENCE) {
             audit_jumps(&auditor, marked, count);
             audit_finiteness(&auditor);
         }
-        add_probes(&auditor, &auditor.of_point);
-        add_probes(&auditor, &auditor.of_networks);
     }
-    walk_destroy(&auditor.walk);
+    auditor_close(&auditor);
 }
 
-void audit_output(Checker *checker, const Expr *at, Nodes components) {
-    Auditor auditor = {checker, at,
-                       .walk = walk_create(checker->graph, components.nodes, components.count, NULL, NULL)};
-    auditor.reach = PDEC_MAKE(checker->arena, Node, auditor.walk.count);
+void audit_output(Checker *checker, const Expr *at, const PdecOutput *output) {
+    Auditor auditor = auditor_create(checker, at, output->place, output->kernel, NODE_ONE);
     if (checker_spend(checker, at, auditor.walk.count)) {
-        find_reach(&auditor, components);
         audit_ranges(&auditor);
+        audit_integrals(&auditor, NODE_ONE);
     }
-    walk_destroy(&auditor.walk);
+    auditor_close(&auditor);
 }

@@ -195,7 +195,7 @@ Value call_evaluate(Checker *checker, const Expr *expr) {
     return value;
 }
 
-void let_declare(Checker *checker, const Binding *binding) {
+void let_declare(Checker *checker, const Binding *binding, bool is_output) {
     const Exprs parameters = binding->parameters;
     size_t *signature = PDEC_MAKE(checker->arena, size_t, parameters.count);
     bool *is_variable = PDEC_MAKE(checker->arena, bool, parameters.count);
@@ -203,6 +203,7 @@ void let_declare(Checker *checker, const Binding *binding) {
                      .signature = signature,
                      .is_variable = is_variable,
                      .binding = binding,
+                     .is_output = is_output,
                      .outer = checker->scope};
     if (names_are_distinct(checker, parameters))
         symbol.arity = parameters.count;

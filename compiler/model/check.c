@@ -43,7 +43,7 @@ static void declare_binding(Checker *checker, Keyword keyword, const Binding *bi
     else if (keyword == KEYWORD_NETWORK)
         network_declare(checker, binding);
     else if (keyword == KEYWORD_LET)
-        let_declare(checker, binding);
+        let_declare(checker, binding, false);
     else
         coordinate_declare(checker, roles[keyword], binding);
 }
@@ -93,6 +93,7 @@ static void complete(Checker *checker) {
             sensitivity_describe(checker->problem, &program->terms[t]);
     if (!checker->request->is_partial)
         completeness_check(checker);
+    strays_find(checker);
     places_close(checker);
     holes_find(checker);
     checker_spend(checker, NULL, 0);

@@ -53,6 +53,7 @@ typedef struct Symbol {
     size_t arity;
     const Binding *binding; /* of a network, a field or a `let` */
     bool has_quadrature;    /* so that its value depends on the Quadrature in force */
+    bool is_output;         /* a `let` that `output` declared */
     const struct Symbol *outer;
 } Symbol;
 
@@ -73,6 +74,7 @@ typedef struct {
     Node where;
     Axes axes;
     bool spans_all;
+    bool spans_no_more; /* than its axes, even where the domain reads others */
 } PlaceDraft;
 
 typedef struct {
@@ -250,7 +252,7 @@ bool chain_check(Checker *checker, const Expr *comparison);
 /* A name, or a call of one. */
 Value call_evaluate(Checker *checker, const Expr *expr);
 Value call_symbol(Checker *checker, const Expr *at, const Symbol *symbol, const Value *arguments);
-void let_declare(Checker *checker, const Binding *binding);
+void let_declare(Checker *checker, const Binding *binding, bool is_output);
 
 /* ---- builtin.c, and the files of the functions in its table ---- */
 
@@ -276,8 +278,14 @@ Value algebra_contract(Checker *checker, const Expr *at, Value a, Value b);
 Value calculus_derive(Checker *checker, const Expr *at, Value value, Node by);
 void field_declare(Checker *checker, const Statement *statement);
 
+/* 1 where the arguments of a network's call lie outside the domain, and else 0. */
+Node external_outside(Checker *checker, const NodeInfo *call);
+
 /* The integral over space that a leaf stands for. */
 const SpaceIntegral *integral_of(const Checker *checker, Node leaf);
+
+/* The integral of something else over the same part of space. */
+Node integral_beside(Checker *checker, Node leaf, Node integrand);
 
 /* ---- jump.c ---- */
 
@@ -306,6 +314,7 @@ const size_t *coordinates_named(Checker *checker, Exprs names);
 
 /* Adds the coordinates that the nodes depend on, also through integrals over space. */
 void axes_add(const Checker *checker, Axes *axes, const Node *nodes, size_t count);
+bool axes_have_any(const Axes *axes);
 bool axes_have_space(const Checker *checker, const Axes *axes);
 
 /* A condition on the point alone. It may read the columns of a table where `has_table`. */
@@ -323,6 +332,14 @@ void holes_find(Checker *checker);
 
 /* The coordinate that an argument of a network's call stands for. */
 size_t call_coordinate(const Checker *checker, const NodeInfo *call, size_t argument);
+
+/* ---- stray.c ---- */
+
+/* How far an argument of a network's call lies outside its range, over the range. NODE_ZERO where it never can. */
+Node stray_share(Checker *checker, const NodeInfo *call, size_t argument);
+
+/* Gives each output its `strays`, once the domain and every `let` are known. */
+void strays_find(Checker *checker);
 
 /* ---- relation.c ---- */
 
@@ -367,8 +384,7 @@ void outputs_close(Checker *checker);
 /* `marked` are the term's components with the marks of their jumps. */
 void audit_term(Checker *checker, const Expr *at, const PdecTerm *term, const Node *marked, size_t count);
 
-/* Reports a call whose constant argument is outside its range. */
-void audit_output(Checker *checker, const Expr *at, Nodes components);
+void audit_output(Checker *checker, const Expr *at, const PdecOutput *output);
 
 void completeness_check(Checker *checker);
 

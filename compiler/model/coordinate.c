@@ -4,6 +4,8 @@
 #include "model/place.h"
 #include "symbolic/walk.h"
 
+#include <string.h>
+
 size_t coordinate_of_time(const Checker *checker) {
     for (size_t c = 0; c < checker->program->coordinate_count; c++)
         if (checker->program->coordinates[c].role == PDEC_TIME)
@@ -80,6 +82,10 @@ void axes_add(const Checker *checker, Axes *axes, const Node *nodes, size_t coun
     walk_destroy(&leaves);
 }
 
+bool axes_have_any(const Axes *axes) {
+    return memchr(axes->has, true, sizeof axes->has) != NULL;
+}
+
 bool axes_have_space(const Checker *checker, const Axes *axes) {
     for (size_t c = 0; c < checker->program->coordinate_count; c++)
         if (axes->has[c] && checker->program->coordinates[c].role == PDEC_SPACE)
@@ -126,7 +132,7 @@ static const bool *spanned_axes(Checker *checker, const PdecPlace *place, const 
         axes.has[c] |=
             draft->spans_all || (place->region == PDEC_BOUNDARY && program->coordinates[c].role == PDEC_SPACE);
     axes_add(checker, &domain, &checker->problem->domain, 1);
-    const bool meets_domain = place->file == PDEC_NONE && axes_have_space(checker, &axes);
+    const bool meets_domain = place->file == PDEC_NONE && !draft->spans_no_more && axes_have_space(checker, &axes);
     for (size_t c = 0; c < program->coordinate_count; c++)
         axes.has[c] |= meets_domain && domain.has[c];
     return pdec_arena_copy(checker->problem->arena, axes.has, program->coordinate_count, sizeof(bool));

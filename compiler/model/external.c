@@ -100,6 +100,23 @@ Value external_polygon(Checker *checker, const Expr *call) {
     return value_number(checker, call_on(checker, add_polygon(checker, call, &space, file, vertices), space.axes, 2));
 }
 
+static size_t outside_test(Checker *checker, const PdecNetwork *network) {
+    for (size_t i = 0; i < checker->program->external_count; i++)
+        if (checker->program->externals[i].coordinates == network->coordinates)
+            return i;
+    return add_external(checker, (PdecExternal){.kind = PDEC_OUTSIDE,
+                                                .name = "outside",
+                                                .arity = network->coordinate_count,
+                                                .file = PDEC_NONE,
+                                                .coordinates = network->coordinates});
+}
+
+Node external_outside(Checker *checker, const NodeInfo *call) {
+    const PdecNetwork *network = &checker->program->networks[problem_network_of(checker->problem, call->index)];
+    return node_call(checker->graph, OP_EXTERNAL, outside_test(checker, network), (PdecPartial){0}, call->operands,
+                     call->arity);
+}
+
 static size_t kle_roots(Checker *checker, const Expr *call, size_t dimension) {
     for (size_t i = 0; i < checker->program->external_count; i++)
         if (checker->program->externals[i].kind == PDEC_KLE)

@@ -111,7 +111,7 @@ const SpaceIntegral *integral_of(const Checker *checker, Node leaf) {
     return integral;
 }
 
-static Node integral_leaf(Checker *checker, const Expr *call, Node marked, PdecRegion region, Node where) {
+static Node integral_leaf(Checker *checker, PdecSpan span, Node marked, PdecRegion region, Node where) {
     PdecProgram *program = checker->program;
     const Node integrand = jump_strip(checker, marked);
     checker->work += checker->integral_count;
@@ -125,7 +125,6 @@ static Node integral_leaf(Checker *checker, const Expr *call, Node marked, PdecR
     for (size_t c = 0; c < program->coordinate_count; c++)
         draft.axes.has[c] = program->coordinates[c].role == PDEC_SPACE;
     axes_add(checker, &draft.axes, (const Node[]){integrand, where, checker->problem->domain}, 3);
-    const PdecSpan span = checker_span(checker, call);
     const PdecInput input = {.kind = PDEC_INTEGRAL,
                              .kernel = problem_add_kernel(checker->problem, &integrand, 1, false, PDEC_NONE),
                              .place = place_draft(checker, place_without_table(region, span), draft),
@@ -133,6 +132,12 @@ static Node integral_leaf(Checker *checker, const Expr *call, Node marked, PdecR
     const size_t index = PDEC_PUSH(checker->problem->arena, program->inputs, program->input_count, input);
     PDEC_PUSH(checker->arena, checker->integrals, checker->integral_count, (SpaceIntegral){index, integrand, marked});
     return node_leaf(checker->graph, OP_INTEGRAL, index);
+}
+
+Node integral_beside(Checker *checker, Node leaf, Node integrand) {
+    const PdecInput input = checker->program->inputs[node_info(checker->graph, leaf)->index];
+    return integral_leaf(checker, input.span, integrand, checker->program->places[input.place].region,
+                         checker->drafts[input.place].where);
 }
 
 static Value integrate_over(Checker *checker, const Expr *call) {
@@ -150,9 +155,14 @@ static Value integrate_over(Checker *checker, const Expr *call) {
     if (coordinates_of_space(checker, call).count == 0 || region == PDEC_NONE || !integrand.kind || !where.kind ||
         !term_check_inputs(checker, body, integrand.nodes, value_size(integrand), region == PDEC_BOUNDARY, false))
         return POISON;
-    if (value_reads(checker, integrand, READS_INTEGRAL | READS_VARIABLE))
-        return checker_fail(checker, call, "nest integrals of the form `integral(f, s, a, b)`",
-                            "an integral over space cannot hold another, nor the variable of an outer one");
+    if (value_reads(checker, integrand, READS_INTEGRAL))
+        return checker_fail(checker, call,
+                            "the inner one is the same all over space, so take it out: `(u - m)^2` integrates to "
+                            "`integral(u^2 over domain) - 2*m*integral(u over domain) + m^2*integral(1 over domain)`",
+                            "an integral over space cannot hold another");
+    if (value_reads(checker, integrand, READS_VARIABLE))
+        return checker_fail(checker, call, "swap the two, as in `integral(integral(f, s, a, b) over domain)`",
+                            "an integral over space cannot read the variable of an outer integral");
     Axes axes = {0};
     axes_add(checker, &axes, where.nodes, 1);
     if (over->operands.count > 2 && value_reads(checker, where, READS_COORDINATE) && !axes_have_space(checker, &axes))
@@ -161,7 +171,8 @@ static Value integrate_over(Checker *checker, const Expr *call) {
     Node *nodes = NULL;
     const Value result = value_like(checker, integrand, &nodes);
     for (size_t i = 0; i < value_size(result) && checker_spend(checker, call, 64); i++)
-        nodes[i] = integral_leaf(checker, call, integrand.nodes[i], (PdecRegion)region, where.nodes[0]);
+        nodes[i] =
+            integral_leaf(checker, checker_span(checker, call), integrand.nodes[i], (PdecRegion)region, where.nodes[0]);
     return result;
 }
 

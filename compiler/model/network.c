@@ -126,7 +126,7 @@ static Nodes stated_features(Checker *checker, const Expr *expr, const PdecNetwo
     Walk walk = walk_create(checker->graph, value.nodes, value_size(value), NULL, NULL);
     const size_t steps = walk.count * value_size(value) * FEATURE_PROBES / 16;
     walk_destroy(&walk);
-    if (value_reads(checker, value, READS_TRAINABLE | READS_INPUT) || memchr(axes.has, true, sizeof axes.has))
+    if (value_reads(checker, value, READS_TRAINABLE | READS_INPUT) || axes_have_any(&axes))
         checker_fail(checker, expr, "write them in the coordinates that the network takes",
                      "a network's features can read only its own coordinates and constants");
     else if (value_size(value) > MOST_FEATURES)

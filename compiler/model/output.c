@@ -8,8 +8,9 @@ static const char *component_name(Checker *checker, const char *name, Value valu
     return value.rank ? pdec_arena_format(arena, "%s[%zu]", name, index + 1) : checker_keep(checker, name);
 }
 
-static void add_output(Checker *checker, const char *name, Node node, const Node *refined, PdecSpan span) {
-    PlaceDraft draft = {.where = NODE_ONE};
+static void add_output(Checker *checker, const char *name, Node node, const Node *refined, const Expr *at) {
+    const PdecSpan span = checker_span(checker, at);
+    PlaceDraft draft = {.where = NODE_ONE, .spans_no_more = true};
     axes_add(checker, &draft.axes, &node, 1);
     PdecOutput output = {.name = name,
                          .kernel = problem_add_kernel(checker->problem, &node, 1, false, PDEC_NONE),
@@ -17,6 +18,7 @@ static void add_output(Checker *checker, const char *name, Node node, const Node
                          .span = span};
     output.refined = refined ? problem_add_kernel(checker->problem, refined, 1, false, output.kernel) : PDEC_NONE;
     PDEC_PUSH(checker->problem->arena, checker->program->outputs, checker->program->output_count, output);
+    audit_output(checker, at, &output);
 }
 
 static void add_expression(Checker *checker, const Expr *item) {
@@ -35,11 +37,10 @@ static void add_expression(Checker *checker, const Expr *item) {
     }
     if (!term_check_inputs(checker, expr, value.nodes, value_size(value), false, false))
         return;
-    audit_output(checker, expr, (Nodes){value.nodes, value_size(value)});
     const char *name = checker_source(checker, expr_is_naming(item) ? expr_operand(item, 0) : item);
     for (size_t i = 0; i < value_size(value) && checker_spend(checker, item, 1000); i++)
         add_output(checker, component_name(checker, name, value, i), value.nodes[i],
-                   refined.kind ? &refined.nodes[i] : NULL, checker_span(checker, item));
+                   refined.kind ? &refined.nodes[i] : NULL, item);
 }
 
 static void read_replaced(Checker *checker, const Expr *item) {
@@ -60,7 +61,7 @@ void output_declare(Checker *checker, const Statement *statement) {
             read_replaced(checker, item);
         if (expr_is_naming(item) && !scope_find(checker, expr_operand(item, 0)->text)) {
             const Binding binding = {.names = {item->operands.items, 1}, .value = expr_operand(item, 1)};
-            let_declare(checker, pdec_arena_copy(checker->arena, &binding, 1, sizeof binding));
+            let_declare(checker, pdec_arena_copy(checker->arena, &binding, 1, sizeof binding), true);
         }
     }
 }
@@ -71,7 +72,7 @@ static void add_network_outputs(Checker *checker) {
         for (size_t i = 0; i < program->networks[n].output_count; i++) {
             const char *name = program->networks[n].outputs[i];
             const Symbol *symbol = scope_find(checker, name);
-            add_output(checker, name, symbol->value.nodes[0], NULL, symbol->declaration->span);
+            add_output(checker, name, symbol->value.nodes[0], NULL, symbol->declaration);
         }
 }
 

@@ -88,7 +88,9 @@ Value value_substitute(Checker *checker, const Expr *at, Value value, const Node
         const size_t steps = 2 * walk.count;
         walk_destroy(&walk);
         if (is_blocked)
-            return checker_fail(checker, at, "move the integrand instead, as in `integral(u(x, 1) over domain)`",
+            return checker_fail(checker, at,
+                                "move the integrand instead, as in `integral(u(x, 1) over domain)` or "
+                                "`integral(integral(u, t, 0, 1) over domain)`",
                                 "an integral over space cannot be taken to another time or parameter");
         if (!checker_spend(checker, at, steps))
             return POISON;

@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "points/domain.h"
 #include "results/export.h"
 #include "results/save.h"
 
@@ -148,13 +149,12 @@ static bool choose_axes(Mesh *mesh, const PdecProgram *program, const PdecGrid *
 }
 
 static void number_points(Mesh *mesh, const PdecGrid *grid) {
-    const PdecInstance *instance = mesh->outputs->instance;
-    bool spans_space = true, *inside = PDEC_NEW(bool, mesh->point_count);
+    bool is_known[PDEC_MAX_COORDINATES], *inside = PDEC_NEW(bool, mesh->point_count);
     for (size_t a = 0; a < grid->axis_count; a++)
-        spans_space &= grid->axes[a].count || instance->program->coordinates[a].role != PDEC_SPACE;
-    pdec_domain_contains(instance, mesh->coordinates, mesh->point_count, inside);
+        is_known[a] = grid->axes[a].count > 0;
+    pdec_domain_contains(mesh->outputs->instance, is_known, mesh->coordinates, mesh->point_count, inside);
     for (size_t i = 0; i < mesh->point_count; i++)
-        mesh->numbers[i] = inside[i] || !spans_space ? mesh->kept_count++ : PDEC_NONE;
+        mesh->numbers[i] = inside[i] ? mesh->kept_count++ : PDEC_NONE;
     free(inside);
 }
 
@@ -169,7 +169,7 @@ bool export_vtk(const Solution *solution, const PdecGrid *grid, const char *path
     mesh.values = PDEC_NEW(double, (mesh.outputs->column_count * mesh.point_count));
     mesh.numbers = PDEC_NEW(size_t, mesh.point_count);
     pdec_grid_points(grid, 0, mesh.point_count, mesh.coordinates);
-    pdec_outputs_values(mesh.outputs, mesh.coordinates, mesh.point_count, PDEC_MASKED, mesh.values);
+    pdec_outputs_values(mesh.outputs, mesh.coordinates, mesh.point_count, mesh.values);
     number_points(&mesh, grid);
     if (mesh.kept_count == 0)
         pdec_report(diagnostics, (PdecMessage){.help = "take a finer --grid, or another slice with --at"},

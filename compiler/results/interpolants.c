@@ -40,7 +40,7 @@ typedef struct {
  * beyond by rounding alone. */
 static Node onto_grid(Lowering *lowering, const PdecFieldAxis *axis, Node x) {
     Graph *g = lowering->graph;
-    const double low = axis->nodes[0], high = axis->nodes[axis->count - 1], slack = PDEC_FIELD_SLACK * (high - low);
+    const double low = axis->nodes[0], high = axis->nodes[axis->count - 1], slack = PDEC_ROUNDING * (high - low);
     if (axis->period > 0) {
         const Node wrapped = plus(g, node_binary(g, OP_MOD, plus(g, x, -low), node_number(g, axis->period)), low);
         x = node_if(g, node_binary(g, OP_EQUAL, clamp(g, x, low - slack, high + slack), x), x, wrapped);
@@ -179,7 +179,7 @@ static size_t lower_constant_call(Lowering *lowering, const NodeInfo *call) {
 
 size_t lower_external_call(Lowering *lowering, const NodeInfo *call) {
     const PdecExternals *externals = lowering->tape->solution->instance->context.externals;
-    if (externals->program->externals[call->index].kind == PDEC_KLE)
+    if (externals->instance->program->externals[call->index].kind == PDEC_KLE)
         return lower_constant_call(lowering, call);
     Node point[PDEC_MAX_FIELD_AXES] = {0};
     for (size_t a = 0; a < call->arity; a++)

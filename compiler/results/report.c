@@ -45,7 +45,7 @@ static void add_terms(Report *report, unsigned kinds) {
         if (!evaluator.source)
             continue;
         album_add_term(&report->album, &evaluator, term);
-        pdec_source_destroy(evaluator.source);
+        pdec_evaluator_destroy(&evaluator);
     }
 }
 

@@ -1,13 +1,13 @@
 #include "results/selection.h"
 
 #include "base/memory.h"
+#include "model/describe.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const double MOST_POINTS = 1e10;
-static const double ROUNDING = 1e-5; /* of a range: its end may be typed as 6.2832 */
 
 PdecFlagGroup selection_at_flag(PdecWords *at) {
     static const PdecFlag flag = {
@@ -30,14 +30,28 @@ static const char *list_coordinates(const PdecProgram *program, const PdecGrid *
     return pdec_arena_format(arena, "the coordinates%s are: %s", grid ? " to span" : "", *names ? names : "none");
 }
 
-static PdecExit fix_one(const PdecProgram *program, char *item, PdecGrid *grid, PdecArena *arena) {
-    char *text = item, *end = NULL;
-    const char *name = strsep(&text, "=");
-    const double value = text ? strtod(text, &end) : (double)NAN;
+/* NaN unless the text is one number that the program's constants settle. */
+static double constant_in(const Solution *solution, const char *text) {
+    CheckRequest request = solution->request;
+    request.outputs = &text;
+    request.output_count = 1;
+    Problem *problem = problem_check(&request, &(PdecDiagnostics){0});
+    double value = NAN;
+    if (problem && problem->program.output_count == 1)
+        value = describe_value(problem, problem->kernels[problem->program.outputs->kernel].components.nodes[0]);
+    problem_destroy(problem);
+    return value;
+}
+
+static PdecExit fix_one(const Solution *solution, char *item, PdecGrid *grid, PdecArena *arena) {
+    const PdecProgram *program = solution->instance->program;
+    const char *name = strsep(&item, "=");
+    const double value = item ? constant_in(solution, item) : (double)NAN;
     name += strspn(name, " ");
     const size_t length = strcspn(name, " ");
-    if (!isfinite(value) || end == text || end[strspn(end, " ")])
-        return pdec_usage_error("write it as in --at t=0.5", "--at needs a number for `%.*s`", (int)length, name);
+    if (!isfinite(value))
+        return pdec_usage_error("write a number or an expression of constants, as in --at t=0.5 or --at x=L/2",
+                                "--at needs a number for `%.*s`", (int)length, name);
     size_t a = 0;
     while (a < grid->axis_count &&
            (strlen(program->coordinates[a].name) != length || strncmp(program->coordinates[a].name, name, length) != 0))
@@ -48,8 +62,9 @@ static PdecExit fix_one(const PdecProgram *program, char *item, PdecGrid *grid, 
     PdecAxis *axis = &grid->axes[a];
     if (axis->count)
         return pdec_usage_error("--grid or --points gives several values", "--at fixes `%s` twice", name);
-    const double slack = ROUNDING * (axis->high - axis->low);
-    if (!program->coordinates[a].periodic && (value < axis->low - slack || value > axis->high + slack))
+    const double slack = PDEC_ROUNDING * (axis->high - axis->low);
+    const bool is_bounded = !program->coordinates[a].periodic && !solution->outputs->evaluators->extrapolates;
+    if (is_bounded && (value < axis->low - slack || value > axis->high + slack))
         return pdec_usage_error("the solution is known only where it was trained",
                                 "--at: %s = %.15g is outside its range, [%.15g, %.15g]", program->coordinates[a].name,
                                 value, axis->low, axis->high);
@@ -57,15 +72,39 @@ static PdecExit fix_one(const PdecProgram *program, char *item, PdecGrid *grid, 
     return PDEC_PROCEED;
 }
 
-PdecExit selection_fix(const PdecInstance *instance, PdecWords at, PdecGrid *grid) {
-    *grid = pdec_grid_box(instance);
+/* As strsep, at the first comma outside brackets. */
+static char *next_item(char **rest) {
+    char *item = *rest, *at = item;
+    for (long depth = 0; *at && (*at != ',' || depth > 0); at++)
+        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+    *rest = *at ? at + 1 : NULL;
+    *at = '\0';
+    return item;
+}
+
+PdecExit selection_fix(const Solution *solution, PdecWords at, PdecGrid *grid) {
+    *grid = pdec_grid_box(solution->instance);
     PdecArena *arena = pdec_arena_create();
     PdecExit status = PDEC_PROCEED;
     for (size_t w = 0; w < at.count; w++)
         for (char *rest = pdec_arena_format(arena, "%s", at.items[w]); rest && status == PDEC_PROCEED;)
-            status = fix_one(instance->program, strsep(&rest, ","), grid, arena);
+            status = fix_one(solution, next_item(&rest), grid, arena);
     pdec_arena_destroy(arena);
     return status;
+}
+
+PdecExit selection_slice(const Solution *solution, PdecWords at, PdecGrid *grid, PdecDiagnostics *diagnostics) {
+    const PdecExit status = selection_fix(solution, at, grid);
+    if (status != PDEC_PROCEED)
+        return status;
+    PdecGrid survey = *grid;
+    pdec_grid_span(&survey, solution->outputs->uses);
+    const size_t count = pdec_grid_size(&survey);
+    double *coordinates = PDEC_NEW(double, (survey.axis_count * count));
+    pdec_grid_points(&survey, 0, count, coordinates);
+    const bool has_values = pdec_outputs_check(solution->outputs, coordinates, count, diagnostics);
+    free(coordinates);
+    return has_values ? PDEC_PROCEED : PDEC_EXIT_ERROR;
 }
 
 /* Returns how many there are, or 0 where the text is no such list. */
@@ -83,7 +122,7 @@ static size_t read_counts(const char *text, size_t counts[static PDEC_MAX_COORDI
     return 0;
 }
 
-PdecExit selection_span(const PdecProgram *program, const char *counts, const bool *used, PdecGrid *grid) {
+static PdecExit span(const PdecProgram *program, const char *counts, const bool *used, PdecGrid *grid) {
     if (!counts) {
         pdec_grid_span(grid, used);
         return PDEC_PROCEED;
@@ -111,4 +150,10 @@ PdecExit selection_span(const PdecProgram *program, const char *counts, const bo
         return pdec_usage_error("fix some coordinates with --at", "a grid has at most %g points, and this one has %g",
                                 MOST_POINTS, total);
     return PDEC_PROCEED;
+}
+
+PdecExit selection_grid(const Solution *solution, PdecWords at, const char *counts, PdecGrid *grid,
+                        PdecDiagnostics *diagnostics) {
+    const PdecExit status = selection_slice(solution, at, grid, diagnostics);
+    return status == PDEC_PROCEED ? span(solution->instance->program, counts, solution->outputs->uses, grid) : status;
 }

@@ -90,7 +90,7 @@ Slice slice_take(const Album *album, const PdecEvaluator *evaluator, const PdecG
         slice.abscissae =
             pdec_arena_copy(album->arena, coordinates + slice.plane.axes[0] * slice.count, slice.count, sizeof(double));
     slice.values = PDEC_MAKE(album->arena, double, (evaluator->kernel->component_count * slice.count));
-    pdec_evaluator_values(evaluator, coordinates, slice.count, PDEC_MASKED, slice.values);
+    pdec_evaluator_values(evaluator, coordinates, slice.count, slice.values);
     free(coordinates);
     return slice;
 }

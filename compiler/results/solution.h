@@ -7,17 +7,22 @@
 #include "run/saved.h"
 
 typedef struct {
-    PdecSavedRun *run;
+    PdecSavedRun *run;    /* NULL at the prompt */
+    CheckRequest request; /* whose texts outlive the solution */
     Compiled *compiled;
     PdecInstance *instance;
     PdecModel *model;
     PdecEngine *engine; /* holds the model */
     PdecOutputs *outputs;
+    bool is_for_report;
 } Solution;
 
 /* Any `expressions` replace the program's outputs. For a report the terms' tables are read too, and there need be no
  * outputs. All is in f64, whatever the run trained in. Reports and returns NULL on a fault. */
 Solution *solution_open(const char *folder, PdecWords expressions, bool is_for_report, PdecDiagnostics *diagnostics);
 void solution_close(Solution *solution);
+
+/* Makes the engine and the outputs of one that has its instance and its model. Reports and returns false on a fault. */
+bool solution_start(Solution *solution, PdecDiagnostics *diagnostics);
 
 #endif

@@ -125,15 +125,8 @@ size_t lower_node(Lowering *lowering, Node node) {
 
 /* An output that depends on no coordinate is exported as its value, so it may hold integrals. */
 static size_t lower_output(Lowering *lowering, const PdecEvaluator *evaluator, Node node) {
-    const PdecProgram *program = evaluator->instance->program;
-    double corner[PDEC_MAX_COORDINATES] = {0}, value = 0;
-    for (size_t a = 0; a < program->coordinate_count; a++) {
-        if (evaluator->uses[a])
-            return lower_node(lowering, node);
-        corner[a] = pdec_scalar(evaluator->instance, program->coordinates[a].low);
-    }
-    pdec_evaluator_values(evaluator, corner, 1, PDEC_EXTENDED, &value);
-    return lower_number(lowering, value);
+    return pdec_evaluator_varies(evaluator) ? lower_node(lowering, node)
+                                            : lower_number(lowering, pdec_evaluator_number(evaluator));
 }
 
 static void mark_uses(Tape *tape) {

@@ -101,6 +101,22 @@ size_t walk_find(const Walk *walk, Node node) {
     return low < walk->count && walk->nodes[low] == node ? low : PDEC_NONE;
 }
 
+Node *walk_reach(Graph *graph, const Walk *walk, const Node *roots, size_t root_count, Node condition) {
+    Node *reach = PDEC_NEW(Node, walk->count);
+    for (size_t i = 0; i < root_count; i++)
+        reach[walk_find(walk, roots[i])] = condition;
+    for (size_t at = walk->count; at-- > 0;) {
+        const NodeInfo *info = node_info(graph, walk->nodes[at]);
+        for (size_t i = 0; i < info->arity; i++) {
+            Node guard = NODE_ONE, *own = &reach[walk_find(walk, info->operands[i])];
+            if (info->op == OP_IF && i > 0)
+                guard = i == 1 ? info->operands[0] : node_unary(graph, OP_NOT, info->operands[0]);
+            *own = node_binary(graph, OP_OR, *own, node_binary(graph, OP_AND, reach[at], guard));
+        }
+    }
+    return reach;
+}
+
 static bool is_no_younger(const void *context, Node node) {
     return node <= *(const Node *)context;
 }

@@ -23,6 +23,10 @@ void walk_destroy(Walk *walk);
 /* The position of a node in the walk, or PDEC_NONE. */
 size_t walk_find(const Walk *walk, Node node);
 
+/* For each node of the roots' walk, the condition under which its value is used, where theirs are under `condition`.
+ * Released with free(). */
+Node *walk_reach(Graph *graph, const Walk *walk, const Node *roots, size_t root_count, Node condition);
+
 bool node_contains(const Graph *graph, Node root, Node part);
 
 /* Replaces each `from[i]` by `to[i]`, all at once. */

@@ -76,6 +76,11 @@ void reader_set_clause(Reader *reader, const Expr **clause, const Expr *value, P
     *clause = value;
 }
 
+void syntax_report_length(const char *path, PdecDiagnostics *diagnostics) {
+    pdec_report(diagnostics, (PdecMessage){.file.path = path, .help = "keep data in tables, read with `from`"},
+                "the program is longer than %d MiB", SYNTAX_MAX_BYTES >> 20);
+}
+
 static Reader read_text(PdecArena *arena, PdecText file, bool wants_expression, PdecDiagnostics *diagnostics) {
     Reader reader = {.arena = arena,
                      .file = pdec_arena_copy(arena, &file, 1, sizeof file),
@@ -84,8 +89,7 @@ static Reader read_text(PdecArena *arena, PdecText file, bool wants_expression, 
                      .at_line_start = true,
                      .current.sort = wants_expression ? SORT_OTHER : SORT_END};
     if (strnlen(file.text, SYNTAX_MAX_BYTES + 1) > SYNTAX_MAX_BYTES) {
-        pdec_report(diagnostics, (PdecMessage){.file.path = file.path, .help = "keep data in tables, read with `from`"},
-                    "the program is longer than %d MiB", SYNTAX_MAX_BYTES >> 20);
+        syntax_report_length(file.path, diagnostics);
         reader.error_count++;
         return reader;
     }

@@ -14,4 +14,7 @@ enum {
 const Tree *syntax_parse(PdecArena *arena, PdecText file, PdecDiagnostics *diagnostics);
 const Expr *syntax_parse_expression(PdecArena *arena, PdecText file, PdecDiagnostics *diagnostics);
 
+/* For a file past SYNTAX_MAX_BYTES. */
+void syntax_report_length(const char *path, PdecDiagnostics *diagnostics);
+
 #endif

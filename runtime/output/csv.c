@@ -85,10 +85,9 @@ static void write_header(FILE *stream, const PdecOutputs *outputs, const bool *s
 }
 
 /* `columns` holds the coordinates, and has room for the outputs after them. */
-static void write_rows(FILE *stream, const PdecOutputs *outputs, const bool *shown, PdecOutside outside,
-                       double *columns, size_t count) {
+static void write_rows(FILE *stream, const PdecOutputs *outputs, const bool *shown, double *columns, size_t count) {
     const size_t axes = outputs->instance->program->coordinate_count, width = axes + outputs->column_count;
-    pdec_outputs_values(outputs, columns, count, outside, columns + axes * count);
+    pdec_outputs_values(outputs, columns, count, columns + axes * count);
     char *row = PDEC_NEW(char, (width + 1) * PDEC_NUMBER_ROOM);
     for (size_t i = 0; i < count; i++) {
         char *end = row;
@@ -111,7 +110,7 @@ void pdec_csv_write_grid(FILE *stream, const PdecOutputs *outputs, const PdecGri
     for (size_t first = 0; first < total && !ferror(stream); first += CHUNK) {
         const size_t count = pdec_min(CHUNK, total - first);
         pdec_grid_points(grid, first, count, columns);
-        write_rows(stream, outputs, shown, PDEC_MASKED, columns, count);
+        write_rows(stream, outputs, shown, columns, count);
     }
     free(columns);
 }
@@ -125,7 +124,7 @@ void pdec_csv_write_points(FILE *stream, const PdecOutputs *outputs, const bool 
         const size_t size = pdec_min(CHUNK, count - first);
         for (size_t a = 0; a < axes; a++)
             memcpy(columns + a * size, coordinates + a * count + first, size * sizeof(double));
-        write_rows(stream, outputs, shown, PDEC_EXTENDED, columns, size);
+        write_rows(stream, outputs, shown, columns, size);
     }
     free(columns);
 }

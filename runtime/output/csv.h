@@ -19,7 +19,7 @@ void pdec_csv_text(FILE *stream, const char *text);
  * domain. Memory does not grow with the grid. */
 void pdec_csv_write_grid(FILE *stream, const PdecOutputs *outputs, const PdecGrid *grid);
 
-/* Likewise for given points, stored [coordinate][point], which are evaluated wherever they lie. */
+/* Likewise for given points, stored [coordinate][point]. */
 void pdec_csv_write_points(FILE *stream, const PdecOutputs *outputs, const bool *shown, const double *coordinates,
                            size_t count);
 

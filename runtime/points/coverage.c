@@ -41,7 +41,7 @@ static void find_extent(const PdecInstance *instance, size_t axis, double *low, 
 static void check_axis(const PdecInstance *instance, const PdecExternal *external, const PdecFieldAxis *axis,
                        size_t coordinate, PdecDiagnostics *diagnostics) {
     const PdecProgram *program = instance->program;
-    const double first = axis->nodes[0], last = axis->nodes[axis->count - 1], slack = PDEC_FIELD_SLACK * (last - first);
+    const double first = axis->nodes[0], last = axis->nodes[axis->count - 1], slack = PDEC_ROUNDING * (last - first);
     double low = pdec_range(instance, coordinate).low, high = pdec_range(instance, coordinate).high;
     if (axis->period > 0 && last - first >= axis->period - slack)
         return;

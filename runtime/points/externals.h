@@ -1,4 +1,4 @@
-/* The functions that generated code asks the runtime for: fields, polygons and the roots of `kle`. */
+/* The functions that generated code asks the runtime for: fields, polygons, the roots of `kle` and the domain. */
 #ifndef PDEC_POINTS_EXTERNALS_H
 #define PDEC_POINTS_EXTERNALS_H
 
@@ -7,7 +7,7 @@
 
 /* Both arrays run beside the program's externals, with NULL for one of another kind or whose file was left out. */
 struct PdecExternals {
-    const PdecProgram *program;
+    const PdecInstance *instance;
     PdecField **fields;
     PdecPolygon **polygons;
 };

@@ -31,7 +31,7 @@ static Stencil make_stencil(const PdecField *field, size_t index, size_t order, 
     static const double hermite[4][4] = {{1, 0, -3, 2}, {0, 0, 3, -2}, {0, 1, -2, 1}, {0, 0, -1, 1}};
     static const double hats[2][4] = {{1, -1}, {0, 1}};
     const PdecFieldAxis *axis = &field->axes[index];
-    const double first = axis->nodes[0], last = axis->nodes[axis->count - 1], slack = PDEC_FIELD_SLACK * (last - first);
+    const double first = axis->nodes[0], last = axis->nodes[axis->count - 1], slack = PDEC_ROUNDING * (last - first);
     if (axis->period > 0 && (value < first - slack || value > last + slack))
         value -= axis->period * floor((value - first) / axis->period);
     if (order && (value < first - slack || value > last + slack))

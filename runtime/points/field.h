@@ -5,9 +5,6 @@
 
 #include "points/instance.h"
 
-/* A grid may fall short by this part of its size, as one does whose ends are written to six digits. */
-#define PDEC_FIELD_SLACK 1e-5
-
 enum {
     PDEC_MAX_FIELD_AXES = 6 /* a point costs 4 to this power */
 };

@@ -94,7 +94,7 @@ static void differentiate(const PdecField *field, const PdecFieldAxis *axis, con
     const size_t n = axis->count - 1;
     double *memory = PDEC_NEW(double, 4 * axis->count);
     Line line = {n, memory, memory + axis->count, memory + 2 * axis->count, memory + 3 * axis->count, false};
-    line.is_closed = fabs(axis->nodes[n] - axis->nodes[0] - axis->period) < 1e-5 * axis->period;
+    line.is_closed = fabs(axis->nodes[n] - axis->nodes[0] - axis->period) < PDEC_ROUNDING * axis->period;
     for (size_t i = 0; i < n; i++)
         line.widths[i] = axis->nodes[i + 1] - axis->nodes[i];
     for (size_t k = 0; k < field->node_count / axis->count; k++) {

@@ -58,11 +58,11 @@ static void load_externals(PdecInstance *instance, PdecDiagnostics *diagnostics)
     const PdecExternals *externals = instance->context.externals;
     for (size_t i = 0; i < instance->program->external_count; i++) {
         const PdecExternal *external = &instance->program->externals[i];
-        if (external->kind == PDEC_KLE || (external->file != PDEC_NONE && !instance->tables[external->file]))
+        if (external->file != PDEC_NONE && !instance->tables[external->file])
             continue;
         if (external->kind == PDEC_FIELD)
             externals->fields[i] = pdec_field_read(instance, external, diagnostics);
-        else
+        else if (external->kind == PDEC_POLYGON)
             externals->polygons[i] = pdec_polygon_read(instance, external, diagnostics);
     }
 }
@@ -80,6 +80,7 @@ static bool settle(PdecInstance *instance, const double *given, const PdecFileCo
     if (diagnostics->error_count > errors)
         return false;
     prepare(instance, given);
+    prepare(instance, given); /* a fixed point is tested against the domain as the pass before left it */
     pdec_check_field_extents(instance, diagnostics);
     return diagnostics->error_count == errors;
 }
@@ -87,9 +88,9 @@ static bool settle(PdecInstance *instance, const double *given, const PdecFileCo
 PdecInstance *pdec_instance_create(const PdecProgram *program, const PdecCode *code, const double *given,
                                    const PdecFileContent *files, PdecDiagnostics *diagnostics) {
     PdecExternals *externals = PDEC_NEW(PdecExternals, 1);
-    *externals = (PdecExternals){program, PDEC_NEW(PdecField *, program->external_count),
-                                 PDEC_NEW(PdecPolygon *, program->external_count)};
     PdecInstance *instance = PDEC_NEW(PdecInstance, 1);
+    *externals = (PdecExternals){instance, PDEC_NEW(PdecField *, program->external_count),
+                                 PDEC_NEW(PdecPolygon *, program->external_count)};
     *instance = (PdecInstance){program,
                                code,
                                {PDEC_NEW(double, program->scalar_count), pdec_externals_call, externals},

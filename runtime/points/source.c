@@ -300,23 +300,3 @@ PdecBatch *pdec_source_at(const PdecSource *source, const double *coordinates, s
             pdec_batch_column(batch, axis)[i] = coordinates[axis * count + i];
     return finish(source, batch, nodes);
 }
-
-void pdec_domain_contains(const PdecInstance *instance, const double *coordinates, size_t count, bool *inside) {
-    PdecRegionTest region = pdec_region_create(instance, false, PDEC_NONE, NULL);
-    PdecGauge *gauge = pdec_region_gauge(&region);
-    for (size_t first = 0; first < count; first += PDEC_MAX_LANES) {
-        const size_t lanes = pdec_min(PDEC_MAX_LANES, count - first);
-        for (size_t axis = 0; axis < gauge->axis_count; axis++)
-            for (size_t lane = 0; lane < PDEC_MAX_LANES; lane++)
-                gauge->columns[axis * PDEC_MAX_LANES + lane] =
-                    coordinates[axis * count + first + pdec_min(lane, lanes - 1)];
-        pdec_gauge_wrap(gauge);
-        pdec_region_evaluate(&region, gauge, lanes);
-        for (size_t lane = 0; lane < lanes; lane++) {
-            pdec_region_select(&region, gauge, lane);
-            inside[first + lane] = pdec_gauge_in_box(gauge, lane) && pdec_region_contains(&region, gauge, lane, NULL);
-        }
-    }
-    pdec_gauge_destroy(gauge);
-    pdec_region_destroy(&region);
-}

@@ -37,7 +37,4 @@ PdecBatch *pdec_source_draw(const PdecSource *source, PdecDraw draw);
 /* Likewise at given points, stored [coordinate][point], for a kernel whose only inputs are integrals. */
 PdecBatch *pdec_source_at(const PdecSource *source, const double *coordinates, size_t count, size_t nodes);
 
-/* Says for each of the points, stored [coordinate][point], whether it lies in the domain or on its boundary. */
-void pdec_domain_contains(const PdecInstance *instance, const double *coordinates, size_t count, bool *inside);
-
 #endif

@@ -82,15 +82,12 @@ static PdecTermVerdict judge_term(const PdecTraining *training, size_t index, Pd
     return verdict;
 }
 
-static double *scalar_output(const PdecTraining *training, const PdecEvaluator *evaluator) {
-    for (size_t axis = 0; axis < training->instance->program->coordinate_count; axis++)
-        if (evaluator->uses[axis])
-            return NULL;
-    double corner[PDEC_MAX_COORDINATES] = {0}, *values = PDEC_NEW(double, evaluator->kernel->component_count);
-    for (size_t axis = 0; axis < training->instance->program->coordinate_count; axis++)
-        corner[axis] = pdec_scalar(training->instance, training->instance->program->coordinates[axis].low);
-    pdec_evaluator_values(evaluator, corner, 1, PDEC_EXTENDED, values);
-    return values;
+static double *scalar_output(const PdecEvaluator *evaluator) {
+    if (pdec_evaluator_varies(evaluator))
+        return NULL;
+    double *value = PDEC_NEW(double, 1);
+    *value = pdec_evaluator_number(evaluator);
+    return value;
 }
 
 /* The largest among the components of the rms change, over a term's natural size or else over the component's rms. */
@@ -168,7 +165,7 @@ PdecVerdict *pdec_verdict_create(const PdecJudge *judge, const PdecSession *sess
     verdict->output_count = program->output_count;
     verdict->outputs = PDEC_NEW(double *, program->output_count);
     for (size_t o = 0; o < program->output_count; o++)
-        verdict->outputs[o] = scalar_output(training, &judge->outputs->evaluators[o]);
+        verdict->outputs[o] = scalar_output(&judge->outputs->evaluators[o]);
     check_integrals(judge, training, verdict);
     pdec_engine_load(training->engine, training->model);
     return verdict;

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/memory.h"
+#include "points/domain.h"
 #include "train/measure.h"
 
 #include <math.h>
@@ -42,11 +43,11 @@ static const double *probe_row(const Probe *probe, size_t component) {
     return probe->values + component * probe->batch->stride;
 }
 
-static char *describe_point(const PdecProgram *program, size_t term, const PdecBatch *batch, size_t index) {
+static char *describe_point(const PdecProgram *program, size_t place, const PdecBatch *batch, size_t index) {
     double point[PDEC_MAX_COORDINATES];
     for (size_t c = 0; c < program->coordinate_count; c++)
         point[c] = pdec_batch_column(batch, c)[index];
-    return pdec_point_describe(program, term, point);
+    return pdec_point_text(program, program->places[place].uses, point);
 }
 
 static double low_of(const PdecInstance *instance, size_t coordinate) {
@@ -69,7 +70,7 @@ static bool stays_in_range(const Probe *probe, const PdecAudit *audit, PdecDiagn
         worst = outside[i] > outside[worst] || isnan(outside[worst]) ? i : worst;
     if (!(outside[worst] > on_surface))
         return true;
-    char *point = describe_point(instance->program, audit->term, probe->batch, worst);
+    char *point = describe_point(instance->program, audit->place, probe->batch, worst);
     pdec_report(diagnostics,
                 message_for(instance->program, audit,
                             "keep the call inside with `where` or `if`, as in `if(t < 1, history, u(t - 1))`"),
@@ -78,6 +79,14 @@ static bool stays_in_range(const Probe *probe, const PdecAudit *audit, PdecDiagn
                 high_of(instance, audit->coordinate), probe_row(probe, audit->component + 1)[worst], point);
     free(point);
     return false;
+}
+
+static bool stays_in_domain(const Probe *probe, const PdecAudit *audit, PdecDiagnostics *diagnostics) {
+    const bool strays = *probe_row(probe, audit->component) > 0;
+    if (strays)
+        pdec_report(diagnostics, message_for(probe->instance->program, audit, PDEC_STRAY_HELP),
+                    "`%s` calls a network outside the domain", audit->subject);
+    return !strays;
 }
 
 /* In units of the box. */
@@ -159,7 +168,7 @@ static bool is_smooth(const Probe *probe, const PdecAudit *audit, PdecDiagnostic
     bisect(probe, &middle, audit->component, below, above);
     const size_t jump = find_jump(probe, &middle, audit->component + 1);
     if (jump != PDEC_NONE) {
-        char *point = describe_point(program, audit->term, middle.batch, jump);
+        char *point = describe_point(program, audit->place, middle.batch, jump);
         PdecMessage message =
             message_for(program, audit,
                         "give each side a network of its own, joined as in `equation [a, k1*a_x] = "
@@ -177,8 +186,8 @@ static bool is_smooth(const Probe *probe, const PdecAudit *audit, PdecDiagnostic
 /* The audits from `first` to `end` share a kernel. A place without points is reported by whoever trains on it. */
 static void audit_kernel(const PdecInstance *instance, const PdecAudit *first, const PdecAudit *end,
                          PdecDiagnostics *diagnostics) {
-    PdecSource *source =
-        pdec_source_create(instance, first->place, instance->program->terms[first->term].kernel, &(PdecDiagnostics){0});
+    const size_t kernel = first->term == PDEC_NONE ? first->kernel : instance->program->terms[first->term].kernel;
+    PdecSource *source = pdec_source_create(instance, first->place, kernel, &(PdecDiagnostics){0});
     if (!source)
         return;
     PdecBatch *points = pdec_fresh_points(source, AUDIT_POINTS);
@@ -188,8 +197,9 @@ static void audit_kernel(const PdecInstance *instance, const PdecAudit *first, c
     const bool is_continuum = pdec_source_extent(source).size == 0;
     bool is_valid = true;
     for (const PdecAudit *audit = first; is_valid && audit < end; audit++)
-        is_valid = audit->kind == PDEC_AUDIT_RANGE ? stays_in_range(&probe, audit, diagnostics)
-                                                   : !is_continuum || is_smooth(&probe, audit, diagnostics);
+        is_valid = audit->kind == PDEC_AUDIT_RANGE   ? stays_in_range(&probe, audit, diagnostics)
+                   : audit->kind == PDEC_AUDIT_STRAY ? stays_in_domain(&probe, audit, diagnostics)
+                                                     : !is_continuum || is_smooth(&probe, audit, diagnostics);
     probe_destroy(&probe);
     pdec_batch_destroy(points);
     pdec_source_destroy(source);
@@ -291,7 +301,7 @@ static bool blame(const PdecTraining *training, const PdecAudit *audit, const Pd
     double *values = pdec_batch_values(training, batch);
     const double value = values[audit->component * batch->stride];
     if (!isfinite(value)) {
-        char *point = describe_point(program, audit->term, points, failure);
+        char *point = describe_point(program, audit->place, points, failure);
         pdec_report(diagnostics,
                     message_for(program, audit,
                                 "keep the point out with `where` or `if`, or multiply the term through; a network's "

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "network/shape.h"
+#include "points/domain.h"
 
 #include <stdlib.h>
 
@@ -233,15 +234,5 @@ bool pdec_term_is_enforced(const PdecTerm *term, PdecMethodKind method) {
 }
 
 char *pdec_point_describe(const PdecProgram *program, size_t term, const double *point) {
-    const bool *uses = program->places[program->terms[term].place].uses;
-    char *text = pdec_format("%s", "");
-    for (size_t axis = 0; axis < program->coordinate_count; axis++) {
-        if (!uses[axis])
-            continue;
-        char *longer =
-            pdec_format("%s%s %s = %.6g", text, *text ? "," : " at", program->coordinates[axis].name, point[axis]);
-        free(text);
-        text = longer;
-    }
-    return text;
+    return pdec_point_text(program, program->places[program->terms[term].place].uses, point);
 }

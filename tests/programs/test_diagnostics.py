@@ -74,6 +74,11 @@ class NoFalseAlarms(ProgramTest):
     def test_a_guarded_delay_stays_in_range(self):
         self.assert_quiet("time t in [0, 2]\nnetwork y(t)\nequation y_t = -if(t < 1, 1, y(t - 1))\ninitial y = 1")
 
+    def test_a_guarded_delay_may_be_integrated(self):
+        head = "space x in [0, 1] periodic\ntime t in [0, 2]\nnetwork u(x, t)\ninitial u = 1\n"
+        self.assert_quiet(head + "equation u_t = if(t < 1, 0, integral(u(x, t - 1) over domain))")
+        self.assert_quiet(head + "equation u_t = integral(u(x, t - 1) over domain) where t > 1")
+
     def test_tied_ends_cover_both(self):
         self.assert_quiet(LINE + "equation u_xx = u\nboundary u(0) = u(1)")
 

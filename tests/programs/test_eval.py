@@ -77,13 +77,64 @@ class EvalTest(unittest.TestCase):
         for t, value in zip(table["t"], table["integral(x*t over domain)"], strict=True):
             self.assertAlmostEqual(value, 2 * t, delta=1e-9)
 
-    def test_a_hole_is_nan_on_a_grid_and_a_warning_for_given_points(self):
+    def test_a_point_outside_the_domain_is_nan(self):
         table = self.scratch.evaluate("ring.run", "--grid", 3)
         self.assertEqual([math.isnan(u) for u in table["u"]], [i == 4 for i in range(9)])
-        self.scratch.write("q.csv", "x,y\n0,0\n1,1\n")
+        self.scratch.write("q.csv", "x,y\n0,0\n1,1\n1.1,1\n0.353553,0.353553\n")
         result = self.scratch.pdec("eval", "ring.run", "--points", "q.csv")
-        self.assertIn("1 of the 2 points lie outside the domain", result.stderr)
-        self.assertAlmostEqual(read_csv(result.stdout)["u"][1], table["u"][8], delta=1e-14)
+        self.assertIn("2 of the 4 points lie outside the domain", result.stderr)
+        values = read_csv(result.stdout)["u"]
+        self.assertEqual(list(map(math.isnan, values)), [True, False, True, False])
+        self.assertAlmostEqual(values[1], table["u"][8], delta=1e-14)
+
+    def test_extrapolating_is_asked_for(self):
+        self.scratch.write("far.csv", "x,t\n2.5,2\n")
+        (value,) = self.evaluate("u", "--points", "far.csv", "--extrapolate")["u"]
+        self.assertEqual(self.evaluate("u", "--at", "x=2.5,t=2", "--extrapolate")["u"], [value])
+        self.assertEqual(self.evaluate("v = u(x + 2, 2*t)", "--at", "x=0.5,t=1", "--extrapolate")["v"], [value])
+
+    def test_a_call_outside_the_domain_is_nan(self):
+        for run, expression, axis, gaps in [
+            ("moved é", "u(x + 1, 1)", "x", [1.5, 2]),
+            ("moved é", "if(x <= 1, u(x + 1, 1), 0)", "x", []),
+            ("moved é", "integral(u(x, t - 0.5) over domain)", "t", [0, 0.25]),
+            ("moved é", "integral(u(1, s), s, t, t + 0.5)", "t", [0.75, 1]),
+            ("moved é", "u(x + a/abs(a), 1)", "x", [1.5, 2]),
+            ("ring.run", "u(0, y)", "y", [0]),
+            ("ring.run", "u(0.8, y)", "y", []),
+        ]:
+            with self.subTest(expression):
+                result = self.scratch.pdec("eval", run, f"v = {expression}", "--grid", 5)
+                table = read_csv(result.stdout)
+                self.assertEqual(list(table), [axis, "v"])
+                self.assertEqual([at for at, v in zip(table[axis], table["v"]) if math.isnan(v)], gaps)
+                self.assertEqual("`v` is nan where it calls a network outside" in result.stderr, bool(gaps))
+
+    def test_an_expression_without_any_value_is_refused(self):
+        for words in [
+            ["eval", "moved é", "u(x + 5, t)"],
+            ["eval", "moved é", "u(x + 1, t)", "--at", "x=1.5"],
+            ["plot", "moved é", "u(x + 5, t)"],
+            ["export", "moved é", "u(x + 5, t)", "-o", "u.c"],
+            ["eval", "ring.run", "u(0, 0)"],
+            ["eval", "ring.run", "integral(u(s, 0), s, -1, 1)"],
+            ["eval", "ring.run", "integral(u(x/2, y) over domain)"],
+        ]:
+            with self.subTest(words):
+                result = self.scratch.pdec(*words, status=1)
+                self.assertIn("calls a network outside the domain", result.stderr)
+                self.assertEqual(result.stdout, "")
+        result = self.scratch.pdec("repl", "ring.pde", stdin="init ring.run\nu(0.5, 0) - u(0.5, 0)/2\nu(0, 0)\n", status=1)
+        self.assertEqual(len(result.stdout.splitlines()), 1)
+        self.assertIn("`u(0, 0)` calls a network outside the domain", result.stderr)
+
+    def test_a_built_in_condition_may_call_its_network_beyond_the_domain(self):
+        text = RING.replace("network u(x, y) = mlp(layers = [8])", "network N(x, y)\nlet u(x, y) = N - N(0, 0)")
+        summary = self.scratch.train(text + "output rim = u(1, 0)", "--method", "penalty", "--steps", 1, name="tied")
+        self.assertEqual(self.scratch.evaluate("tied.run", "u", "--at", "x=1,y=0")["u"], [summary["outputs"]["rim"]])
+
+    def test_at_takes_expressions_of_constants(self):
+        self.assertEqual(self.evaluate("x", "--at", "x=min(k, 4)/2, t=pi/4"), {"x": [1.5], "t": [math.pi / 4]})
 
     def test_a_program_without_networks_has_no_default(self):
         self.scratch.train("unknown a = 1 equation a^2 = 2", name="root")
@@ -97,6 +148,7 @@ class EvalTest(unittest.TestCase):
             (["--at", "z=1"], 2, "there is no coordinate `z`"),
             (["--at", "t=2"], 2, "t = 2 is outside its range, [0, 1]"),
             (["--at", "t=soon"], 2, "--at needs a number for `t`"),
+            (["--at", "t=x"], 2, "--at needs a number for `t`"),
             (["--at", "t=0,t=1"], 2, "fixes `t` twice"),
             (["--grid", "3,4,5"], 2, "the coordinates to span are: x, t"),
             (["--grid", "0"], 2, "--grid takes a whole number"),

@@ -1,6 +1,7 @@
 /* Measures, points and normals against exact ones. */
 #include "base/memory.h"
 #include "placed.h"
+#include "points/domain.h"
 #include "points/locus.h"
 #include "suite.h"
 
@@ -55,7 +56,8 @@ static void check_cases(const Case *cases, size_t count) {
         double coordinates[5 * 300], total = 0;
         for (size_t i = 0; i < placed.compiled->program->coordinate_count; i++)
             memcpy(coordinates + i * batch->count, pdec_batch_column(batch, i), batch->count * sizeof(double));
-        pdec_domain_contains(placed.instance, coordinates, batch->count, inside);
+        pdec_domain_contains(placed.instance, (const bool[]){true, true, true, true, true}, coordinates, batch->count,
+                             inside);
         for (size_t i = 0; i < batch->count; i++)
             total += inside[i] * batch->weights[i];
         assert_near(total, 1, 1e-12, at->text, __FILE__, __LINE__);

@@ -44,7 +44,7 @@ static void assert_tape_matches_engine(const Solution *solution, const double *p
         else
             values[s][0] = step->kind == STEP_COORDINATE ? point[step->index] : step->number;
     }
-    pdec_outputs_values(solution->outputs, point, 1, PDEC_EXTENDED, expected);
+    pdec_outputs_values(solution->outputs, point, 1, expected);
     for (size_t c = 0; c < solution->outputs->column_count; c++) {
         CU_ASSERT(fabs(expected[c]) > 1e-3);
         ASSERT_NEAR(values[tape->results[c]][0], expected[c], 1e-12 * fabs(expected[c]));

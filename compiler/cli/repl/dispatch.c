@@ -15,7 +15,7 @@ static const PromptCommand commands[] = {
      "tanabe dual penalty fit project --steps --seconds --tolerance --method --rate --batch --optimizer"},
     {"plot", prompt_plot, ARGUMENT_TEXT, "[EXPR, ...] [--at t=1] [-o FILE]", "draw curves or maps", "--at"},
     {"eval", prompt_eval, ARGUMENT_TEXT, "[EXPR, ...] [--at t=1] [--grid N]", "print a table of values",
-     "--at --grid --points"},
+     "--at --grid --points --extrapolate"},
     {"show", prompt_show, ARGUMENT_TEXT, "[WHAT]", "the program; or verdict, residuals, streams, llvm, asm, ast, EXPR",
      "program verdict residuals streams llvm asm ast"},
     {"drop", prompt_drop, ARGUMENT_TEXT, "WHICH", "remove a statement", NULL},

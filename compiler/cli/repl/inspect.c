@@ -1,11 +1,11 @@
 /* Expressions of the program and its weights: their forms, values, tables and pictures. Each is compiled as the output
  * of the program's declarations alone, which is quicker than with the terms. */
 #include "base/memory.h"
-#include "cli/eval.h"
-#include "cli/plot.h"
 #include "cli/repl/prompt.h"
 #include "cli/repl/rewrite.h"
+#include "cli/view.h"
 #include "model/describe.h"
+#include "points/domain.h"
 #include "syntax/parse.h"
 #include "train/start.h"
 
@@ -68,9 +68,9 @@ static PdecModel *current_model(const Prompt *prompt, const PdecInstance *instan
     return model;
 }
 
-static bool load(Prompt *prompt, const CheckRequest *request, Solution *solution) {
+static bool load(Prompt *prompt, Solution *solution) {
     PdecDiagnostics *diagnostics = &prompt->diagnostics;
-    if (!(solution->compiled = compile(request, PDEC_F64, pdec_isa_of_host(), diagnostics)))
+    if (!(solution->compiled = compile(&solution->request, PDEC_F64, pdec_isa_of_host(), diagnostics)))
         return false;
     const PdecProgram *program = solution->compiled->program;
     if (!has_weights(prompt, program))
@@ -80,15 +80,13 @@ static bool load(Prompt *prompt, const CheckRequest *request, Solution *solution
     if (!(solution->instance = pdec_instance_create(program, solution->compiled->code, NULL, NULL, diagnostics)))
         return false;
     solution->model = current_model(prompt, solution->instance);
-    solution->engine = pdec_engine_create(solution->instance);
-    pdec_engine_load(solution->engine, solution->model);
-    return (solution->outputs = pdec_outputs_create(solution->instance, solution->engine, diagnostics)) != NULL;
+    return solution_start(solution, diagnostics);
 }
 
 static Solution *open_solution(Prompt *prompt, const char *expression) {
-    const CheckRequest request = request_for(prompt, expression);
     Solution *solution = PDEC_NEW(Solution, 1);
-    if (load(prompt, &request, solution))
+    solution->request = request_for(prompt, expression);
+    if (load(prompt, solution))
         return solution;
     solution_close(solution);
     return NULL;
@@ -134,43 +132,45 @@ static void print_form(const Problem *problem) {
     print_components(program, texts);
 }
 
-static double value_of(const PdecEvaluator *evaluator) {
-    const PdecProgram *program = evaluator->instance->program;
-    double corner[PDEC_MAX_COORDINATES] = {0}, value = NAN;
-    for (size_t c = 0; c < program->coordinate_count; c++)
-        corner[c] = pdec_scalar(evaluator->instance, program->coordinates[c].low);
-    pdec_evaluator_values(evaluator, corner, 1, PDEC_EXTENDED, &value);
-    return value;
-}
-
 /* An integral that cancels to nothing is not held to digits of its own. */
 static void check_quadrature(Prompt *prompt, const Solution *solution, const PdecOutput *output, double value) {
     const PdecEvaluator finer = pdec_evaluator_create(solution->instance, solution->engine, output->place,
                                                       output->refined, &prompt->diagnostics);
     if (!finer.source)
         return;
-    const double other = value_of(&finer);
+    const double other = pdec_evaluator_number(&finer);
     if (fabs(other - value) > quadrature_tolerance * (fabs(value) + quadrature_tolerance))
         pdec_report(&prompt->diagnostics, (PdecMessage){.is_warning = true, .help = "give the integral more `nodes`"},
                     "with twice as many nodes the value is %.15g", other);
-    pdec_source_destroy(finer.source);
+    pdec_evaluator_destroy(&finer);
+}
+
+static void print_numbers(Prompt *prompt, const Solution *solution) {
+    const PdecProgram *program = solution->compiled->program;
+    const char **texts = PDEC_MAKE(prompt->arena, const char *, program->output_count);
+    for (size_t o = 0; o < program->output_count; o++) {
+        const double value = pdec_evaluator_number(&solution->outputs->evaluators[o]);
+        texts[o] = isnan(value) ? "nan" : pdec_arena_format(prompt->arena, "%.15g", value + 0.0);
+        if (program->outputs[o].refined != PDEC_NONE)
+            check_quadrature(prompt, solution, &program->outputs[o], value);
+    }
+    print_components(program, texts);
 }
 
 static bool print_value(Prompt *prompt, const char *expression) {
     Solution *solution = open_solution(prompt, named(prompt, expression));
     if (!solution)
         return false;
-    const PdecProgram *program = solution->compiled->program;
-    const char **texts = PDEC_MAKE(prompt->arena, const char *, program->output_count);
-    for (size_t o = 0; o < program->output_count; o++) {
-        const double value = value_of(&solution->outputs->evaluators[o]);
-        texts[o] = isnan(value) ? "nan" : pdec_arena_format(prompt->arena, "%.15g", value + 0.0);
-        if (program->outputs[o].refined != PDEC_NONE)
-            check_quadrature(prompt, solution, &program->outputs[o], value);
+    bool has_value = true;
+    for (size_t c = 0; c < solution->outputs->column_count && has_value; c++) {
+        const PdecEvaluator *strays = solution->outputs->evaluators[c].strays;
+        if (strays && pdec_evaluator_number(strays) > 0)
+            has_value = prompt_fail(prompt, PDEC_STRAY_HELP, "`%s` calls a network outside the domain", expression);
     }
-    print_components(program, texts);
+    if (has_value)
+        print_numbers(prompt, solution);
     solution_close(solution);
-    return true;
+    return has_value;
 }
 
 static bool varies(const PdecProgram *program) {
@@ -206,49 +206,33 @@ bool prompt_expand(Prompt *prompt, const char *argument) {
 
 /* ---- Tables and pictures ---- */
 
-/* Gives NULL also where `--help` has been answered, and then `status` is a success. */
-static Solution *open_subject(Prompt *prompt, const PdecCommandLine *line, const char *argument, PdecExit *status) {
-    const char *subject = NULL;
-    if ((*status = prompt_flags(prompt, line, argument, &subject)) != PDEC_PROCEED)
-        return NULL;
+static Solution *open_subject(Prompt *prompt, const char *subject) {
     if (!*subject)
         return open_solution(prompt, NULL);
     const bool is_single = syntax_parse_expression(prompt->arena, (PdecText){"", subject}, &(PdecDiagnostics){0});
     return open_solution(prompt, is_single ? subject : pdec_arena_format(prompt->arena, "[%s]", subject));
 }
 
-bool prompt_eval(Prompt *prompt, const char *argument) {
-    EvalOptions options = {0};
-    PdecFlagGroup groups[EVAL_FLAG_GROUPS];
-    eval_flags(&options, groups);
-    const PdecCommandLine line = {.command = "eval",
+static bool show_view(Prompt *prompt, View view, const char *argument) {
+    const PdecCommandLine line = {.command = view.name,
                                   .operands = "[EXPR, ...]",
-                                  .about = "Prints expressions, by default the outputs, as CSV.",
-                                  .groups = groups,
-                                  .group_count = PDEC_LENGTH(groups)};
-    PdecExit status = PDEC_PROCEED;
-    Solution *solution = open_subject(prompt, &line, argument, &status);
+                                  .about = view.about,
+                                  .groups = view.groups,
+                                  .group_count = view.group_count};
+    const char *subject = NULL;
+    PdecExit status = prompt_flags(prompt, &line, argument, &subject);
+    Solution *solution = status == PDEC_PROCEED ? open_subject(prompt, subject) : NULL;
     if (solution) {
-        status = eval_solution(solution, &options, &prompt->diagnostics);
+        status = view.show(solution, view.options, prompt->arena, &prompt->diagnostics);
         solution_close(solution);
     }
     return status == PDEC_EXIT_SUCCESS;
 }
 
+bool prompt_eval(Prompt *prompt, const char *argument) {
+    return show_view(prompt, eval_view(prompt->arena), argument);
+}
+
 bool prompt_plot(Prompt *prompt, const char *argument) {
-    PlotOptions options = {0};
-    PdecFlagGroup groups[PLOT_FLAG_GROUPS];
-    plot_flags(&options, groups);
-    const PdecCommandLine line = {.command = "plot",
-                                  .operands = "[EXPR, ...]",
-                                  .about = "Draws expressions, by default the outputs, as curves or maps.",
-                                  .groups = groups,
-                                  .group_count = PDEC_LENGTH(groups)};
-    PdecExit status = PDEC_PROCEED;
-    Solution *solution = open_subject(prompt, &line, argument, &status);
-    if (solution) {
-        status = plot_solution(solution, &options, prompt->arena, &prompt->diagnostics);
-        solution_close(solution);
-    }
-    return status == PDEC_EXIT_SUCCESS;
+    return show_view(prompt, plot_view(prompt->arena), argument);
 }

@@ -58,7 +58,7 @@ const char *outline_slice(const Outline *outline, PdecSpan span) {
 }
 
 static const char *one_line(const Outline *outline, PdecSpan span) {
-    return expr_source(outline->arena, &(Expr){.file = &(PdecText){.text = outline->text}, .span = span});
+    return text_on_one_line(outline->arena, outline->text, span);
 }
 
 const char *outline_essence(const Outline *outline, PdecSpan span) {

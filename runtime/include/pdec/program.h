@@ -14,6 +14,9 @@
 
 #define PDEC_NONE SIZE_MAX /* an index that refers to nothing */
 
+/* A point that a user gives may miss the domain by this part of the box, as one does that is written to six digits. */
+#define PDEC_ROUNDING 1e-5
+
 enum {
     PDEC_MAX_ORDER = 15,        /* of a derivative, counting those that adjoints add */
     PDEC_MAX_COORDINATES = 128, /* an axis fits a byte */
@@ -112,7 +115,8 @@ typedef enum {
 typedef enum {
     PDEC_FIELD,   /* a tabulated function of `coordinates` */
     PDEC_POLYGON, /* the signed distance from a polygon, of (x, y) */
-    PDEC_KLE      /* of constants (term from 0, axis, length, side 1, ..., side n): that term's root w on that axis */
+    PDEC_KLE,     /* of constants (term from 0, axis, length, side 1, ..., side n): that term's root w on that axis */
+    PDEC_OUTSIDE  /* of `coordinates`: 1 where no point of the domain has them, and else 0 */
 } PdecExternalKind;
 
 /* A function that the runtime evaluates for generated code, with its derivatives. */
@@ -279,11 +283,14 @@ typedef struct {
     size_t kernel;  /* one component for a scalar */
     size_t place;   /* the domain, spanning the coordinates that the output depends on */
     size_t refined; /* as for a term */
+    /* A kernel that is above 0 where the output calls a network outside the domain. PDEC_NONE where it never does. */
+    size_t strays;
     PdecSpan span;
 } PdecOutput;
 
 typedef enum {
     PDEC_AUDIT_RANGE,  /* components: how far an argument lies outside its range, over the range; the argument */
+    PDEC_AUDIT_STRAY,  /* the `strays` of an output that is one number */
     PDEC_AUDIT_JUMP,   /* components: a level; the factor of the delta function on it that differentiating dropped */
     PDEC_AUDIT_FINITE, /* component: a part of the term that may fail to be finite. Inner parts come first. */
     PDEC_AUDIT_COVER   /* the place is the part of the boundary that no term covers */
@@ -292,7 +299,8 @@ typedef enum {
 /* A mistake that shows only on points. */
 typedef struct {
     PdecAuditKind kind;
-    size_t term, place;
+    size_t term; /* PDEC_NONE in an output, and in an integral over space */
+    size_t place;
     size_t kernel, component; /* it can be run on the term's points, and has sites only for PDEC_AUDIT_FINITE */
     const char *subject;      /* the expression in question */
     size_t coordinate;        /* whose range is meant */
@@ -352,7 +360,7 @@ typedef struct {
 
 typedef struct PdecExternals PdecExternals;
 
-/* Evaluates a derivative of an external function at `count` points. `arguments` is [argument][point]. */
+/* Evaluates a derivative of an external function at one vector of points. `arguments` is [argument][point]. */
 typedef void PdecExternalCall(const PdecExternals *externals, size_t external, const PdecPartial *partial,
                               const double *arguments, double *results, size_t count);
 
