@@ -56,6 +56,7 @@ endif()
 require(LLVM_LIBRARY "LLVM 19 or newer" llvm-19-dev)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)
+list(FILTER runtime_sources EXCLUDE REGEX "ranks/mpi.c$")
 add_library(pdec_runtime STATIC ${runtime_sources})
 target_include_directories(pdec_runtime PUBLIC runtime runtime/include)
 target_include_directories(pdec_runtime SYSTEM PUBLIC ${OPENBLAS_INCLUDE})

@@ -14,6 +14,14 @@ foreach(source ${unit_sources})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# pdec only carries the text of this file. Where MPI is installed it is compiled too, for the warnings and the linter.
+find_path(MPI_INCLUDE mpi.h PATH_SUFFIXES mpi)
+if(MPI_INCLUDE)
+  add_library(pdec_mpi OBJECT ../runtime/ranks/mpi.c)
+  target_include_directories(pdec_mpi PRIVATE ../runtime)
+  target_include_directories(pdec_mpi SYSTEM PRIVATE ${MPI_INCLUDE})
+endif()
+
 # Each programs/test_*.py drives the built command. The system's Python comes first, since it sees Debian's packages.
 find_program(PDEC_PYTHON python3 HINTS /usr/bin DOC "The Python that runs the tests")
 require(PDEC_PYTHON "Python 3.11 or newer (for the tests; -DPDEC_TESTS=OFF leaves them out)" python3)

@@ -16,7 +16,7 @@ typedef struct {
     const char *out;
     PdecWords sets, files, cpus;
     PdecPrecision precision;
-    bool isas[PDEC_ISA_COUNT];
+    LinkOptions link;
 } BuildOptions;
 
 static const PdecFlag flags[] = {
@@ -26,6 +26,8 @@ static const PdecFlag flags[] = {
      .help = "hold code for these alone, as in avx2,sse2 (default: all of this architecture)"},
     {"file", PDEC_FLAG_TEXTS, offsetof(BuildOptions, files), "OLD=NEW",
      .help = "hold another table in place of one that the program names"},
+    {"mpi", PDEC_FLAG_SWITCH, offsetof(BuildOptions, link.has_mpi), "",
+     .help = "share the work among the ranks of mpirun or srun; links with mpicc"},
 };
 
 static bool choose_cpu(const char *name, bool isas[PDEC_ISA_COUNT], PdecArena *arena) {
@@ -47,10 +49,10 @@ static bool choose_cpu(const char *name, bool isas[PDEC_ISA_COUNT], PdecArena *a
 
 static bool choose_cpus(BuildOptions *options, PdecArena *arena) {
     for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
-        options->isas[isa] = options->cpus.count == 0 && pdec_isa_is_native(isa);
+        options->link.isas[isa] = options->cpus.count == 0 && pdec_isa_is_native(isa);
     for (size_t c = 0; c < options->cpus.count; c++)
         for (char *list = pdec_arena_format(arena, "%s", options->cpus.items[c]); list;)
-            if (!choose_cpu(strsep(&list, ","), options->isas, arena))
+            if (!choose_cpu(strsep(&list, ","), options->link.isas, arena))
                 return false;
     return true;
 }
@@ -109,7 +111,7 @@ static PdecExit build(const Compiled *compiled, const BuildOptions *options, Pde
     FILE *executable = NULL;
     if (instance && tables_fit(instance, diagnostics) && can_train(instance, arena, diagnostics)) {
         const PdecTrainer trainer = pack(instance, options, arena);
-        executable = trainer_link(&trainer, compiled->plan, options->isas, diagnostics);
+        executable = trainer_link(&trainer, compiled->plan, &options->link, diagnostics);
     }
     pdec_instance_destroy(instance);
     if (!executable)

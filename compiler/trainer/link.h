@@ -6,9 +6,13 @@
 #include "plan/plan.h"
 #include "trainer/trainer.h"
 
-/* The executable, with the plan's code for each of `isas`, as an open file without a name. Reports and returns NULL
- * where the linker fails. */
-FILE *trainer_link(const PdecTrainer *trainer, const Plan *plan, const bool isas[PDEC_ISA_COUNT],
+typedef struct {
+    bool isas[PDEC_ISA_COUNT]; /* to hold the plan's code for */
+    bool has_mpi;
+} LinkOptions;
+
+/* The executable, as an open file without a name. Reports and returns NULL where the linker fails. */
+FILE *trainer_link(const PdecTrainer *trainer, const Plan *plan, const LinkOptions *options,
                    PdecDiagnostics *diagnostics);
 
 #endif

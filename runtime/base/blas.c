@@ -1,7 +1,5 @@
 #include "base/blas.h"
 
-#include "base/isa.h"
-
 #include <stdlib.h>
 
 /* OpenBLAS chose its kernels before `main`, and these make it choose again. One that is built for a single processor
@@ -9,12 +7,20 @@
 void gotoblas_dynamic_quit(void) __attribute__((weak));
 void gotoblas_dynamic_init(void) __attribute__((weak));
 
-void pdec_blas_fit_processor(void) {
-    static const char *const cores[PDEC_ISA_COUNT] = {[PDEC_ISA_AVX2] = "Haswell", [PDEC_ISA_SSE2] = "Prescott"};
-    const char *core = cores[pdec_isa_of_host()];
-    if (!core || !gotoblas_dynamic_init)
+void pdec_blas_hold(PdecIsa isa) {
+    static const char *const cores[PDEC_ISA_COUNT] = {[PDEC_ISA_AVX512] = "SkylakeX",
+                                                      [PDEC_ISA_AVX2] = "Haswell",
+                                                      [PDEC_ISA_SSE2] = "Prescott",
+                                                      [PDEC_ISA_NEON] = "ARMV8"};
+    if (!gotoblas_dynamic_init)
         return;
-    setenv("OPENBLAS_CORETYPE", core, 1);
+    setenv("OPENBLAS_CORETYPE", cores[isa], 1);
     gotoblas_dynamic_quit();
     gotoblas_dynamic_init();
+}
+
+void pdec_blas_fit_processor(void) {
+    const PdecIsa isa = pdec_isa_of_host();
+    if (isa == PDEC_ISA_AVX2 || isa == PDEC_ISA_SSE2)
+        pdec_blas_hold(isa);
 }

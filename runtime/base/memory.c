@@ -8,8 +8,9 @@
 
 static void *checked(void *memory) {
     if (!memory) {
+        flockfile(stderr); /* so that other threads that run out wait here */
         fputs("error: out of memory\n  = help: use fewer points or a smaller network\n", stderr);
-        _Exit(1);
+        quick_exit(1);
     }
     return memory;
 }

@@ -40,14 +40,17 @@ static const char *restore(const PdecTensorFile *file, PdecSession *session) {
 }
 
 bool pdec_checkpoint_restore(const PdecFolder *folder, PdecSession *session) {
-    char *path = pdec_format("%s/%s", folder->path, PDEC_CHECKPOINT_FILE);
+    char *path = folder ? pdec_format("%s/%s", folder->path, PDEC_CHECKPOINT_FILE) : NULL;
     size_t size = 0;
-    char *bytes = pdec_file_read(path, SIZE_MAX / 4, &size);
+    char *bytes = folder ? pdec_file_read(path, SIZE_MAX / 4, &size) : NULL;
+    const char *fault = folder && !bytes ? strerror(errno) : NULL;
+    bytes = pdec_ranks_broadcast(session->training.instance->ranks, bytes, &size);
     PdecTensorFile file = {0};
-    const char *fault = bytes ? pdec_tensors_parse(bytes, size, &file) : strerror(errno);
+    if (!fault)
+        fault = pdec_tensors_parse(bytes, size, &file);
     if (!fault)
         fault = restore(&file, session);
-    if (fault)
+    if (fault && folder)
         pdec_report(folder->diagnostics, (PdecMessage){.help = "--init starts a new run from the folder's model"},
                     "cannot resume from %s: %s", path, fault);
     pdec_tensors_destroy(&file);

@@ -63,6 +63,7 @@ json_t *pdec_manifest_create(const PdecSession *session, const PdecSchedule *sch
     json_object_set_new(manifest, "precision", json_string(program->precision == PDEC_F32 ? "f32" : "f64"));
     json_object_set_new(manifest, "seed", json_integer((json_int_t)session->seed));
     json_object_set_new(manifest, "threads", json_integer(omp_get_max_threads()));
+    json_object_set_new(manifest, "ranks", json_integer((json_int_t)pdec_ranks_count(instance->ranks)));
     json_object_set_new(manifest, "init", init ? pdec_json_text(init) : json_null());
     json_object_set_new(manifest, "set", assignments);
     json_object_set_new(manifest, "constants", describe_constants(instance));

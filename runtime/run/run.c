@@ -4,13 +4,13 @@
 #include "base/memory.h"
 #include "run/checkpoint.h"
 #include "run/inputs.h"
+#include "run/lockstep.h"
 #include "run/manifest.h"
 #include "run/progress.h"
+#include "run/resume.h"
 #include "run/saved.h"
+#include "run/voice.h"
 #include "train/interrupt.h"
-
-#include <omp.h>
-#include <string.h>
 
 static const double checkpoint_interval = 10;
 
@@ -48,6 +48,14 @@ typedef struct {
     PdecProgress progress;
 } Run;
 
+static bool leads(const Run *run) {
+    return pdec_ranks_leads(run->job->ranks);
+}
+
+static bool all_well(const Run *run, bool is_well) {
+    return pdec_voice_all_well(run->job->ranks, is_well);
+}
+
 static PdecExit create_instance(Run *run) {
     const PdecJob *job = run->job;
     const double *given = pdec_constants_given(job->program, run->options->sets, run->arena);
@@ -69,10 +77,24 @@ static PdecModel *read_first_model(Run *run) {
 static bool create_session(Run *run) {
     const PdecRunOptions *options = run->options;
     PdecModel *model = NULL;
-    if ((options->init && !(model = read_first_model(run))) ||
-        !(run->session = pdec_session_create(run->instance, model, options->seed, &run->diagnostics)) ||
-        !(run->judge = pdec_judge_create(run->session, &run->diagnostics)))
-        return false;
+    return (!options->init || (model = read_first_model(run))) &&
+           (run->session = pdec_session_create(run->instance, model, options->seed, &run->diagnostics)) &&
+           (run->judge = pdec_judge_create(run->session, &run->diagnostics));
+}
+
+/* All that reads the user's files. Each rank does it on its own, since any may fail. */
+static PdecExit prepare(Run *run) {
+    PdecExit status = pdec_schedule_resolve(run->job->program, &run->options->training, run->arena, &run->diagnostics,
+                                            &run->schedule);
+    if (status == PDEC_PROCEED)
+        status = create_instance(run);
+    return status == PDEC_PROCEED && !create_session(run) ? PDEC_EXIT_ERROR : status;
+}
+
+/* Makes the manifest. From here on the ranks work together, if theirs are the same. */
+static bool describe(Run *run) {
+    const PdecRunOptions *options = run->options;
+    run->instance->ranks = run->job->ranks;
     PdecWords sets = {0};
     for (size_t s = 0; s < run->job->compiled_sets.count; s++)
         PDEC_PUSH(run->arena, sets.items, sets.count, run->job->compiled_sets.items[s]);
@@ -81,7 +103,8 @@ static bool create_session(Run *run) {
     run->manifest = pdec_manifest_create(run->session, &run->schedule, sets, options->init);
     run->record =
         (PdecRecord){run->session, &run->schedule, run->manifest, run->job->compile_seconds, run->job->started};
-    return true;
+    return !run->job->ranks ||
+           pdec_lockstep_begin(run->session, &run->schedule, run->manifest, options->resume, &run->diagnostics);
 }
 
 static const char *folder_path(const Run *run) {
@@ -90,37 +113,25 @@ static const char *folder_path(const Run *run) {
     return pdec_arena_format(run->arena, "%s.run", pdec_path_stem(run->job->program->path, run->arena));
 }
 
+static bool start(Run *run) {
+    return all_well(run, pdec_session_start(run->session, &run->schedule, &run->diagnostics));
+}
+
 /* The start comes first, so that a program which cannot even begin does not displace an earlier run. */
 static bool begin(Run *run) {
-    return pdec_session_start(run->session, &run->schedule, &run->diagnostics) &&
-           (run->folder = pdec_folder_create(folder_path(run), &run->diagnostics));
+    return start(run) &&
+           all_well(run, !leads(run) || (run->folder = pdec_folder_create(folder_path(run), &run->diagnostics)));
 }
 
 /* A run that ended before its first checkpoint starts again, which also gives the bits of an unbroken one. */
 static bool resume(Run *run) {
-    if (!(run->folder = pdec_folder_reopen(folder_path(run), &run->diagnostics)))
+    if (leads(run))
+        run->folder = pdec_resume_open(folder_path(run), run->manifest, &run->diagnostics);
+    if (!all_well(run, !leads(run) || run->folder))
         return false;
-    const bool has_checkpoint = pdec_folder_has(run->folder, PDEC_CHECKPOINT_FILE);
-    json_t *before = pdec_manifest_read(run->folder->path);
-    const char *change = before ? pdec_manifest_difference(before, run->manifest, has_checkpoint, run->arena) : NULL;
-    if (before && has_checkpoint)
-        json_object_set(run->manifest, "init", json_object_get(before, "init"));
-    json_decref(before);
-    if (change) {
-        pdec_report(&run->diagnostics,
-                    (PdecMessage){.help = "repeat the first command with --resume added, or start a new run from "
-                                          "these weights with --init"},
-                    "cannot resume %s: %s has changed", run->folder->path, change);
-        return false;
-    }
-    if (!has_checkpoint && pdec_folder_has(run->folder, PDEC_MODEL_FILE)) {
-        pdec_report(&run->diagnostics, (PdecMessage){.help = "--init starts a new run from its model"},
-                    "cannot resume %s: it has no checkpoint", run->folder->path);
-        return false;
-    }
-    if (!has_checkpoint)
-        return pdec_session_start(run->session, &run->schedule, &run->diagnostics);
-    if (!pdec_checkpoint_restore(run->folder, run->session))
+    if (!pdec_ranks_any(run->job->ranks, leads(run) && pdec_folder_has(run->folder, PDEC_CHECKPOINT_FILE)))
+        return start(run);
+    if (!all_well(run, pdec_checkpoint_restore(run->folder, run->session)))
         return false;
     run->record.started -= run->session->seconds;
     return true;
@@ -133,7 +144,8 @@ static void show_step(void *context, const PdecSession *session, const PdecStepR
 static bool save_checkpoint(void *context, const PdecSession *session, const PdecModel *best) {
     Run *run = context;
     pdec_progress_clear(&run->progress);
-    return pdec_checkpoint_write(run->folder, session) && pdec_record_model(run->folder, &run->record, best);
+    return all_well(run, !leads(run) || (pdec_checkpoint_write(run->folder, session) &&
+                                         pdec_record_model(run->folder, &run->record, best)));
 }
 
 /* The folder is the result and the table only repeats it, so a reader who has gone away changes nothing. */
@@ -149,32 +161,36 @@ static void print_outcome(Run *run, const PdecVerdict *verdict, bool is_written)
                         &run->diagnostics);
 }
 
-static PdecExit train_and_judge(Run *run) {
-    if (!(run->options->resume ? resume(run) : begin(run)) || !pdec_record_problem(run->folder, &run->record))
-        return PDEC_EXIT_ERROR;
-    run->progress = pdec_progress_create(stderr, &run->schedule);
-    const PdecObserver observer = {run, run->options->quiet ? NULL : show_step, save_checkpoint, checkpoint_interval};
-    if (pdec_train(run->session, &run->schedule, &observer, &run->diagnostics) == PDEC_ENDED_IN_ERROR)
-        return PDEC_EXIT_ERROR;
-    PdecVerdict *verdict = pdec_verdict_create(run->judge, run->session, &run->schedule);
+/* The leader's work, for which it no longer has the other ranks. */
+static PdecExit publish(Run *run, const PdecVerdict *verdict) {
+    run->instance->ranks = NULL;
     const bool is_written = pdec_record_verdict(run->folder, &run->record, run->judge, verdict);
     print_outcome(run, verdict, is_written);
     if (is_written && run->job->epilogue)
         run->job->epilogue(run->folder, run->instance, run->session->training.model);
-    const PdecExit status = is_written ? pdec_status_exit(verdict->status) : PDEC_EXIT_ERROR;
+    return is_written ? pdec_status_exit(verdict->status) : PDEC_EXIT_ERROR;
+}
+
+static PdecExit train_and_judge(Run *run) {
+    if (!(run->options->resume ? resume(run) : begin(run)) ||
+        !all_well(run, !leads(run) || pdec_record_problem(run->folder, &run->record)))
+        return PDEC_EXIT_ERROR;
+    run->progress = pdec_progress_create(stderr, &run->schedule);
+    const PdecObserver observer = {run, run->options->quiet || !leads(run) ? NULL : show_step, save_checkpoint,
+                                   checkpoint_interval};
+    if (pdec_train(run->session, &run->schedule, &observer, &run->diagnostics) == PDEC_ENDED_IN_ERROR)
+        return PDEC_EXIT_ERROR;
+    PdecVerdict *verdict = pdec_verdict_create(run->judge, run->session, &run->schedule);
+    const PdecExit status = leads(run) ? publish(run, verdict) : PDEC_EXIT_SUCCESS;
     pdec_verdict_destroy(verdict);
     return status;
 }
 
 PdecExit pdec_run(const PdecJob *job, const PdecRunOptions *options) {
-    if (options->threads)
-        omp_set_num_threads((int)options->threads);
+    pdec_lockstep_threads(job->ranks, options->threads);
     Run run = {.job = job, .options = options, .arena = pdec_arena_create(), .diagnostics = {.stream = stderr}};
-    PdecExit status =
-        pdec_schedule_resolve(job->program, &options->training, run.arena, &run.diagnostics, &run.schedule);
-    if (status == PDEC_PROCEED)
-        status = create_instance(&run);
-    if (status == PDEC_PROCEED && !create_session(&run))
+    PdecExit status = pdec_voice_settle(job->ranks, prepare(&run));
+    if (status == PDEC_PROCEED && !describe(&run))
         status = PDEC_EXIT_ERROR;
     if (status == PDEC_PROCEED) {
         PdecInterrupts interrupts;

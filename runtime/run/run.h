@@ -24,12 +24,14 @@ typedef struct {
     const PdecCode *code;
     const PdecFileContent *embedded; /* a trainer's files; else NULL */
     PdecWords compiled_sets;         /* what the compiler has applied; the options' `sets` come on top, as numbers */
+    const PdecRanks *ranks;          /* NULL for a process on its own */
     double compile_seconds;
     double started;         /* by pdec_clock */
     PdecEpilogue *epilogue; /* may be NULL */
 } PdecJob;
 
-/* Trains, judges, writes the run folder and prints the outcome. */
+/* Trains, judges, writes the run folder and prints the outcome. Of several ranks, the leader does the last two,
+ * and its status is the job's. */
 PdecExit pdec_run(const PdecJob *job, const PdecRunOptions *options);
 
 #endif

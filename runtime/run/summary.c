@@ -111,7 +111,7 @@ static json_t *describe_networks(const PdecModel *model) {
 }
 
 static json_t *describe_settings(const PdecRecord *record) {
-    static const char *const keys[] = {"precision", "seed", "threads", "init", "set", "constants"};
+    static const char *const keys[] = {"precision", "seed", "threads", "ranks", "init", "set", "constants"};
     json_t *settings = json_object();
     for (size_t k = 0; k < PDEC_LENGTH(keys); k++)
         json_object_set(settings, keys[k], json_object_get(record->manifest, keys[k]));

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "run/run.h"
+#include "run/voice.h"
 #include "trainer/trainer.h"
 
 #include <stdlib.h>
@@ -11,10 +12,10 @@ enum {
     MOST_SHOWN = 6 /* components of a vector, in help */
 };
 
-/* The widest instruction set that the trainer holds and this processor runs, or PDEC_ISA_COUNT. */
-static PdecIsa choose_isa(void) {
+/* The widest instruction set that the trainer holds and every rank's processor runs, or PDEC_ISA_COUNT. */
+static PdecIsa choose_isa(const PdecRanks *ranks) {
     PdecIsa isa = 0;
-    while (isa < PDEC_ISA_COUNT && !(pdec_trainer_codes[isa] && pdec_isa_runs_here(isa)))
+    while (isa < PDEC_ISA_COUNT && pdec_ranks_any(ranks, !pdec_trainer_codes[isa] || !pdec_isa_runs_here(isa)))
         isa++;
     return isa;
 }
@@ -57,35 +58,56 @@ static char *describe(PdecIsa isa, PdecArena *arena) {
     return text;
 }
 
-static PdecExit train(PdecIsa isa, const PdecRunOptions *options, double started, PdecArena *arena) {
+static PdecExit check_processor(PdecArena *arena) {
+    if (choose_isa(NULL) < PDEC_ISA_COUNT)
+        return PDEC_PROCEED;
+    const char *help =
+        pdec_arena_format(arena, "build it again with --cpu %s, or without --cpu", pdec_isa_name(pdec_isa_of_host()));
+    pdec_report(&(PdecDiagnostics){.stream = stderr}, (PdecMessage){.help = help},
+                "this trainer holds code for %s, which this processor cannot run", list_isas(arena));
+    return PDEC_EXIT_ERROR;
+}
+
+static PdecExit read_options(int argc, char **argv, PdecRunOptions *options, PdecArena *arena) {
+    char *about = describe(choose_isa(NULL), arena);
+    const PdecFlagGroup groups[] = {pdec_run_flags(options), pdec_settings_flags(&options->training)};
+    const PdecCommandLine line = {argv[0], "", about, 0, 0, groups, PDEC_LENGTH(groups)};
+    PdecWords operands;
+    const PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    free(about);
+    return status;
+}
+
+static PdecExit train(const PdecRanks *ranks, const PdecRunOptions *options, double started) {
+    const PdecIsa isa = choose_isa(ranks);
     if (isa == PDEC_ISA_COUNT) {
-        const char *help = pdec_arena_format(arena, "build it again with --cpu %s, or without --cpu",
-                                             pdec_isa_name(pdec_isa_of_host()));
-        pdec_report(&(PdecDiagnostics){.stream = stderr}, (PdecMessage){.help = help},
-                    "this trainer holds code for %s, which this processor cannot run", list_isas(arena));
+        pdec_report(&(PdecDiagnostics){.stream = stderr}, (PdecMessage){.help = "start the same trainer on every rank"},
+                    "the ranks' trainers have no instruction set in common");
         return PDEC_EXIT_ERROR;
     }
     const PdecJob job = {.program = pdec_trainer.program,
                          .code = pdec_trainer_codes[isa],
                          .embedded = pdec_trainer.files,
                          .compiled_sets = {pdec_trainer.sets, pdec_trainer.set_count},
+                         .ranks = ranks,
                          .started = started};
     return pdec_run(&job, options);
 }
 
 int main(int argc, char **argv) {
     const double started = pdec_clock();
-    const PdecIsa isa = choose_isa();
+    const PdecRanks *joined = pdec_ranks_join(&(PdecRanks){0});
+    const PdecRanks *ranks = pdec_ranks_count(joined) > 1 ? joined : NULL;
+    pdec_voice_hold(ranks);
     PdecArena *arena = pdec_arena_create();
-    char *about = describe(isa, arena);
     PdecRunOptions options = {0};
-    const PdecFlagGroup groups[] = {pdec_run_flags(&options), pdec_settings_flags(&options.training)};
-    const PdecCommandLine line = {argv[0], "", about, 0, 0, groups, PDEC_LENGTH(groups)};
-    PdecWords operands;
-    PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
+    PdecExit status = read_options(argc, argv, &options, arena);
+    status = pdec_voice_settle(ranks, status == PDEC_PROCEED ? check_processor(arena) : status);
     if (status == PDEC_PROCEED)
-        status = train(isa, &options, started, arena);
-    free(about);
+        status = train(ranks, &options, started);
     pdec_arena_destroy(arena);
+    pdec_voice_drop(ranks);
+    if (joined)
+        joined->leave();
     return status;
 }
