@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "network/shape.h"
+#include "train/measure.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,10 @@ enum {
 /* A forcing this far below an output's offset is rounding. */
 static const double ROUNDING = 1e-13;
 
+/* Likewise a response to a constant this far below that to a varying output: in f32, and where a quadrature's error is
+ * all that is left of it, as in u(0) - integral(u over domain). */
+static const double NARROW_ROUNDING = 1e-6, QUADRATURE_ERROR = 1e-4;
+
 /* The least share of what its ties to other outputs ask for that an output's scale is given. */
 static const double LIFT = 0.3;
 
@@ -30,7 +35,7 @@ typedef struct {
     bool is_inequality;
     bool is_condition; /* data, or on a place of lower dimension than the equations' */
     double value_square, product, change_square;
-    double least_change_square;
+    double least_change_square, noise_square;
 } Component;
 
 typedef struct {
@@ -162,11 +167,21 @@ static bool decides(const Probe *probe, const Component *component, size_t outpu
     for (size_t o = 0; o < probe->program->output_total; o++)
         if (o != output && component->reads[o] && !probe->is_known[o])
             return false;
-    return component->change_square > 0;
+    return component->change_square > component->noise_square;
+}
+
+static void measure_noise(Probe *probe, size_t output) {
+    const double rounding = probe->program->precision == PDEC_F32 ? NARROW_ROUNDING : ROUNDING;
+    measure_output(probe, output, false);
+    for (Component *c = probe->components; c < probe->components + probe->component_count; c++) {
+        const double share = pdec_kernel_integrates(probe->program, c->term->kernel) ? QUADRATURE_ERROR : rounding;
+        c->noise_square = share * share * c->change_square;
+    }
 }
 
 /* The constant that best meets the conditions, or else the equations, each counted alike. */
 static bool fit_offset(Probe *probe, size_t output, bool from_conditions) {
+    measure_noise(probe, output);
     for (size_t step = 0; step < NEWTON_STEPS; step++) {
         measure_output(probe, output, true);
         double sum = 0, count = 0;

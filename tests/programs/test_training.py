@@ -87,6 +87,17 @@ class Methods(ProgramTest):
                     self.assertAlmostEqual(summary["unknowns"]["k"] * T, 2, delta=0.02)
                     self.assertLess(error_of(summary), 3 * error_of(plain))
 
+    def test_a_term_in_which_constants_cancel_does_not_set_the_offset(self):
+        square = "space x in [0, 1], y in [0, 1]\nnetwork u(x, y)\nboundary u = x^2 + y^2\nreference u = x^2 + y^2\n"
+        for precision, term in (
+            ("f64", "equation u(0.5, 0.5) = integral(u over domain) - 1/6"),
+            ("f64", "equation 0.1*u(0, 0) + 0.2*u(1, 0) = 0.3*u(1, 1) - 0.4"),
+            ("f32", "equation 0.1*u(0, 0) + 0.6*u(1, 0) = 0.7*u(1, 1) - 0.8"),
+        ):
+            with self.subTest(precision=precision, term=term):
+                summary = self.train(square + term, "--steps", 0, "--precision", precision)
+                self.assertLess(summary["references"][0]["relative_l2"], 3)
+
     def test_a_range_holds_at_every_step(self):
         stages = "train penalty(rate = 0.01, steps = 300)\ntrain penalty(optimizer = lbfgs, steps = 50)"
         summary = self.train(DECAY + stages, "--set", "top=1.5")
