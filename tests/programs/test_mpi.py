@@ -14,7 +14,7 @@ from cluster import ENVIRONMENT, mpirun
 from support import PDEC, ProgramTest, class_scratch, read_csv
 
 # Hoisted values, a table, an integral in a term, an inequality, a system, an unknown, and terms of a single point.
-# There are 590 weights, enough for ranks to share the factorisation.
+# There are 594 weights, enough for ranks to share the factorisation.
 PROGRAM = """
 const xi = [0.3, -0.2]
 space x in [0, 1], y in [0, 1]
