@@ -37,6 +37,8 @@ endforeach()
 get_directory_property(all_tests TESTS)
 set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive)
 set_property(TEST ${all_tests} PROPERTY TIMEOUT 600)
+# A rank that waits yields its core, and a busy neighbour would keep that for a whole time slice.
+set_property(TEST programs/test_mpi PROPERTY PROCESSORS 4)
 
 add_custom_target(benchmarks)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)

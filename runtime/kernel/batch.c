@@ -82,15 +82,24 @@ static PdecBatch *gather_runs(const PdecInstance *instance, const PdecBatch *fro
     return to;
 }
 
+static void copy_columns(PdecBatch *to, const PdecBatch *from, size_t count, const size_t *indices, PdecShare share) {
+    for (size_t c = 0; c < count; c++) {
+        const double *source = pdec_batch_column(from, c);
+        double *column = pdec_batch_column(to, c);
+        for (size_t i = share.first; i < share.end; i++)
+            column[i] = source[indices ? indices[i] : i];
+    }
+}
+
+void pdec_batch_gather_share(PdecBatch *to, const PdecBatch *from, const size_t *indices, PdecShare share) {
+    copy_columns(to, from, to->column_count, indices, share);
+    pdec_batch_pad(to, 0, to->column_count);
+}
+
 void pdec_batch_gather(const PdecInstance *instance, PdecBatch *to, const PdecBatch *from, const size_t *indices) {
     const bool is_same = to->kernel == from->kernel;
     const size_t copied = is_same ? to->column_count : instance->program->coordinate_count + to->input_count;
-    for (size_t c = 0; c < copied; c++) {
-        const double *source = pdec_batch_column(from, c);
-        double *column = pdec_batch_column(to, c);
-        for (size_t i = 0; i < to->count; i++)
-            column[i] = source[indices ? indices[i] : i];
-    }
+    copy_columns(to, from, copied, indices, pdec_ranks_share(NULL, to->count));
     for (size_t i = 0; i < to->input_count; i++) {
         pdec_batch_destroy(to->integrals[i]);
         to->integrals[i] = from->integrals[i] ? gather_runs(instance, from->integrals[i], indices, to->count) : NULL;

@@ -32,6 +32,9 @@ void pdec_batch_hoist(const PdecInstance *instance, PdecBatch *batch);
  * with the same inputs, such as a term's size. The weights of `to` are left alone. */
 void pdec_batch_gather(const PdecInstance *instance, PdecBatch *to, const PdecBatch *from, const size_t *indices);
 
+/* Likewise for a batch of the same kernel, without integrals, and only for a share of its points. */
+void pdec_batch_gather_share(PdecBatch *to, const PdecBatch *from, const size_t *indices, PdecShare share);
+
 static inline double *pdec_batch_column(const PdecBatch *batch, size_t column) {
     return batch->columns + column * batch->stride;
 }

@@ -4,12 +4,17 @@
 
 #include <string.h>
 
+void pdec_points_reserve(PdecPoints *points, size_t count) {
+    if (count <= points->capacity)
+        return;
+    points->capacity = pdec_max(2 * points->capacity, count);
+    points->rows = pdec_reallocate(points->rows, points->capacity, (1 + 2 * points->axis_count) * sizeof(double));
+}
+
 void pdec_points_add(PdecPoints *points, double weight, const double *point) {
     const size_t axes = points->axis_count;
-    if (points->count == points->capacity) {
-        points->capacity = 2 * points->capacity + 16;
-        points->rows = pdec_reallocate(points->rows, points->capacity, (1 + 2 * axes) * sizeof(double));
-    }
+    if (points->count == points->capacity)
+        pdec_points_reserve(points, points->count + 16);
     double *row = pdec_points_row(points, points->count++);
     row[0] = weight;
     for (size_t i = 0; i < axes; i++) {

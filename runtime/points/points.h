@@ -13,6 +13,9 @@ static inline double *pdec_points_row(const PdecPoints *points, size_t index) {
     return points->rows + index * (1 + 2 * points->axis_count);
 }
 
+/* Makes room for `count` in all. */
+void pdec_points_reserve(PdecPoints *points, size_t count);
+
 /* The normal starts as zero. */
 void pdec_points_add(PdecPoints *points, double weight, const double *point);
 void pdec_points_add_row(PdecPoints *points, const double *row);

@@ -28,6 +28,7 @@ typedef struct {
     size_t patch_count;
     double *sums; /* of what the patches before each propose within the window, and of all */
     size_t proposals;
+    const PdecRanks *ranks; /* that share the proposals */
 } Sampler;
 
 /* The share of the patch's times that are in the window. */
@@ -58,7 +59,7 @@ double pdec_locus_measure_within(const PdecLocus *locus, PdecWindow window) {
 static Sampler start_sampler(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge, PdecWindow window) {
     Sampler sampler = {
         locus, piece, gauge, window, piece->hull ? piece->hull : piece->patches, piece->hull ? 1 : piece->patch_count,
-        NULL,  0};
+        NULL,  0,     NULL};
     sampler.sums = PDEC_NEW(double, sampler.patch_count + 1);
     for (size_t i = 0; i < sampler.patch_count; i++) {
         const PdecPatch *patch = &sampler.patches[i];
@@ -92,20 +93,32 @@ static void propose(Sampler *sampler, double *unit, PdecPoints *points) {
             axis == time && sampler->window.end < patch->high[axis] ? sampler->window.end : patch->high[axis];
         point[axis] = from + unit[i] * (to - from);
     }
-    sampler->proposals++;
     const double density = pdec_patch_lift(sampler->piece, patch, sampler->gauge, point);
     if (density > 0 &&
         (time == PDEC_NONE || (point[time] >= sampler->window.begin && point[time] <= sampler->window.end)))
         pdec_points_add(points, density / patch->density, point);
 }
 
+/* Ends a round of proposals, of which this rank's share stands in `points` from `first` on. */
+static void sift(Sampler *sampler, size_t proposals, PdecPoints *points, size_t first) {
+    sampler->proposals += proposals;
+    pdec_locus_filter(sampler->locus, sampler->piece, sampler->gauge, points, first);
+    if (!sampler->ranks)
+        return;
+    pdec_points_reserve(points, first + proposals);
+    points->count =
+        first + pdec_ranks_concatenate(sampler->ranks, pdec_points_row(points, first), points->count - first,
+                                       (1 + 2 * points->axis_count) * sizeof(double));
+}
+
 /* A line's points are equally spaced, from a random start. */
 static void draw_spaced(Sampler *sampler, size_t count, uint64_t key, PdecPoints *points) {
     const size_t first = points->count;
     const double shift = pdec_uniform(key, 0);
-    for (size_t i = 0; i < count; i++)
+    const PdecShare own = pdec_ranks_share(sampler->ranks, count);
+    for (size_t i = own.first; i < own.end; i++)
         propose(sampler, (double[]){((double)i + shift) / (double)count}, points);
-    pdec_locus_filter(sampler->locus, sampler->piece, sampler->gauge, points, first);
+    sift(sampler, count, points, first);
     /* On a plain interval each point stands for what is nearest to it, which makes the rule one of second order. */
     if (sampler->patch_count == 1 && count > 1 && points->count == first + count) {
         *pdec_points_row(points, first) *= 0.5 + shift;
@@ -119,12 +132,16 @@ static void draw_sequence(Sampler *sampler, size_t goal, size_t limit, uint64_t 
     const size_t start = points->count;
     while (points->count < goal && sampler->proposals < pdec_min(limit, PATIENCE * (points->count - start + 1))) {
         const size_t first = points->count;
-        for (size_t i = pdec_min(CHUNK, pdec_round_up(goal - first, PDEC_MAX_LANES)); i > 0; i--) {
+        const size_t count =
+            pdec_min(CHUNK * pdec_ranks_count(sampler->ranks), pdec_round_up(goal - first, PDEC_MAX_LANES));
+        const PdecShare own = pdec_ranks_share(sampler->ranks, count);
+        for (size_t i = 0; i < count; i++) {
             double unit[PDEC_MAX_COORDINATES];
             pdec_halton_next(halton, unit);
-            propose(sampler, unit, points);
+            if (i >= own.first && i < own.end)
+                propose(sampler, unit, points);
         }
-        pdec_locus_filter(sampler->locus, sampler->piece, sampler->gauge, points, first);
+        sift(sampler, count, points, first);
     }
     pdec_halton_destroy(halton);
 }
@@ -142,6 +159,8 @@ double pdec_piece_estimate(const PdecLocus *locus, const PdecPiece *piece, PdecG
 
 static void draw_piece(Sampler *sampler, size_t count, uint64_t key, double weight, PdecPoints *points) {
     const size_t first = points->count, goal = first + count;
+    /* A point of a plain box is drawn sooner than it is sent. */
+    sampler->ranks = sampler->locus->region.level_count ? sampler->locus->region.instance->ranks : NULL;
     if (sampler->piece->dimension == 1)
         draw_spaced(sampler, count, key, points);
     if (points->count < goal)
@@ -151,8 +170,8 @@ static void draw_piece(Sampler *sampler, size_t count, uint64_t key, double weig
 }
 
 PdecPoints pdec_locus_sample(const PdecLocus *locus, size_t count, uint64_t key, PdecWindow window) {
-    PdecPoints points = {.axis_count = locus->axis_count, .capacity = count + CHUNK};
-    points.rows = pdec_reallocate(NULL, points.capacity, (1 + 2 * locus->axis_count) * sizeof(double));
+    PdecPoints points = {.axis_count = locus->axis_count};
+    pdec_points_reserve(&points, count + CHUNK);
     double *measures = PDEC_NEW(double, locus->piece_count), shares = 0;
     for (size_t i = 0; i < locus->piece_count; i++)
         measures[i] = measure_within(locus, &locus->pieces[i], window);

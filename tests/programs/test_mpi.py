@@ -13,11 +13,12 @@ from pathlib import Path
 from cluster import ENVIRONMENT, mpirun
 from support import PDEC, ProgramTest, class_scratch, read_csv
 
-# Hoisted values, a table, an integral in a term, an inequality, a system, an unknown, and terms of a single point.
+# A hole, hoisted values, a table, an integral in a term, an inequality, a system, an unknown, and terms of a single point.
 # There are 594 weights, enough for ranks to share the factorisation.
 PROGRAM = """
 const xi = [0.3, -0.2]
 space x in [0, 1], y in [0, 1]
+domain (x - 0.25)^2 + (y - 0.3)^2 >= 0.01
 unknown s = 0.5 in [0, 4]
 network [u, v](x, y) = mlp(layers = [21, 22])
 equation flow: [laplacian(u), v] = [kle(xi, length = 1) + s*sin(3*x)*exp(y), u_x]

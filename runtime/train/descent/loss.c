@@ -185,7 +185,8 @@ void pdec_loss_destroy(PdecLoss *loss) {
 bool pdec_loss_advance(PdecLoss *loss) {
     bool has_moved = false;
     for (size_t t = 0; t < loss->term_count; t++)
-        has_moved |= pdec_sample_advance(&loss->terms[t].sample, loss->training->step);
+        has_moved |=
+            pdec_sample_advance(&loss->terms[t].sample, loss->training->step, loss->terms[t].residuals != NULL);
     return has_moved;
 }
 

@@ -60,7 +60,7 @@ PdecSample pdec_sample_create(const PdecTraining *training, size_t term, PdecSam
         sample.batch = pdec_batch_create(program, program->terms[term].kernel, count);
         sample.indices = PDEC_NEW(size_t, count);
     }
-    pdec_sample_advance(&sample, training->step);
+    pdec_sample_advance(&sample, training->step, true);
     return sample;
 }
 
@@ -73,18 +73,22 @@ void pdec_sample_destroy(PdecSample *sample) {
 
 /* One point at random from each of equal runs of the pool: unbiased, better spread than free choices, and read in
  * order. */
-static void pick(PdecSample *sample, size_t step) {
+static void pick(PdecSample *sample, size_t step, const PdecRanks *ranks) {
     const uint64_t key = pdec_key(sample->key, 2 * step + 1);
     const size_t count = sample->batch->count, pool_count = sample->pool->count;
     const double run = (double)pool_count / (double)count;
-    for (size_t i = 0; i < count; i++) {
+    const PdecShare own = pdec_ranks_share(ranks, count);
+    for (size_t i = own.first; i < own.end; i++) {
         sample->indices[i] = pdec_min((size_t)(((double)i + pdec_uniform(key, i)) * run), pool_count - 1);
         sample->batch->weights[i] = run * sample->pool->weights[sample->indices[i]];
     }
-    pdec_batch_gather(sample->instance, sample->batch, sample->pool, sample->indices);
+    if (ranks)
+        pdec_batch_gather_share(sample->batch, sample->pool, sample->indices, own);
+    else
+        pdec_batch_gather(sample->instance, sample->batch, sample->pool, sample->indices);
 }
 
-bool pdec_sample_advance(PdecSample *sample, size_t step) {
+bool pdec_sample_advance(PdecSample *sample, size_t step, bool is_needed_whole) {
     if (sample->is_redrawn && sample->draw != step / STEPS_PER_POOL) {
         sample->draw = step / STEPS_PER_POOL;
         pdec_batch_destroy(sample->pool);
@@ -92,7 +96,8 @@ bool pdec_sample_advance(PdecSample *sample, size_t step) {
         if (!sample->indices)
             sample->batch = sample->pool;
     }
+    const bool is_whole = is_needed_whole || pdec_kernel_integrates(sample->instance->program, sample->pool->kernel);
     if (sample->indices)
-        pick(sample, step);
+        pick(sample, step, is_whole ? NULL : sample->instance->ranks);
     return sample->indices || sample->is_redrawn;
 }

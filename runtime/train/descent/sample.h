@@ -26,7 +26,8 @@ typedef struct {
 PdecSample pdec_sample_create(const PdecTraining *training, size_t term, PdecSampling sampling, size_t batch);
 void pdec_sample_destroy(PdecSample *sample);
 
-/* Returns whether steps differ in their points. */
-bool pdec_sample_advance(PdecSample *sample, size_t step);
+/* Returns whether steps differ in their points. Unless the batch is needed whole, a rank may pick only those that the
+ * engine gives it. */
+bool pdec_sample_advance(PdecSample *sample, size_t step, bool is_needed_whole);
 
 #endif
