@@ -144,6 +144,20 @@ class Projection(ProgramTest):
         self.assertLess(projected["terms"][1]["rms"], 1e-3 * fitted["terms"][1]["rms"])
         self.assertLess(error(projected), 0.01)
 
+    def test_reaches_a_solution_that_is_far_away(self):
+        # The even part is orthogonal to sin(3x), and a quarter of its size.
+        text = """
+            space x in [-1, 1]
+            network u(x) = mlp(layers = [12, 12])
+            data u = sin(3*x) + 0.25*cos(2*pi*x)
+            equation u_xx + 9*u = 0
+            reference odd: u(x) - u(-x) = 2*sin(3*x)
+            train fit(optimizer = lbfgs, steps = 400)
+            """
+        fitted, projected = self.train(text), self.train(text + "train project")
+        self.assertLess(projected["terms"][1]["rms"], 1e-3 * fitted["terms"][1]["rms"])
+        self.assertLess(error(projected), 0.01)
+
 
 class Defaults(ProgramTest):
     def test_a_simple_problem_ends_by_itself(self):

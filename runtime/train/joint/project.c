@@ -33,8 +33,8 @@ static const double MOST_PULL = 1e-2, LEAST_PULL = 1e-18, PULL_FACTOR = 0.1, SAT
 /* Outputs that move by their own size count as the weights moving by a thousand. */
 static const double TETHER = 1e6;
 
-/* Against the constraints' merit, the least strength of the tether: shrinking by a thousandth then gains nothing. */
-static const double LEAST_TETHER = 2e3;
+/* The share by which the outputs may shrink towards zero once they have come to rest. */
+static const double LEAST_SHRINKAGE = 1e-3;
 
 /* Doubles alone, so that it can live in the stage's state. */
 typedef struct {
@@ -42,6 +42,7 @@ typedef struct {
     double least; /* violation */
     double stalls;
     double tether; /* its strength in this round; 0 unless zero is a solution */
+    double reach;  /* how far the outputs were from the anchor's after the last round, against their size */
 } Progress;
 
 typedef struct {
@@ -96,6 +97,19 @@ static void begin_round(Projection *projection) {
     projection->values = PDEC_NEW(double, projection->system->slot_count);
 }
 
+/* The constraints shrink the outputs by twice their merit over the tether's strength. A tether that always forbade that
+ * would also hold the outputs back from a solution that is far away. So it allows half of the last round's movement,
+ * which shrinking alone cannot keep up. */
+static void slacken_tether(const Projection *projection) {
+    Progress *progress = projection->progress;
+    const double total = pdec_system_evaluate(projection->system, projection->values);
+    const double merit = pdec_system_terms_merit(projection->system, projection->values);
+    const double reach = sqrt(2 * fmax(total - merit, 0) / progress->tether);
+    const double shrinkage = fmax(fabs(reach - progress->reach) / 2, LEAST_SHRINKAGE);
+    progress->reach = reach;
+    progress->tether = fmax(TETHER * progress->pull, 2 * merit / shrinkage);
+}
+
 static PdecOutcome end_round(Projection *projection) {
     Progress *progress = projection->progress;
     const double relative = violation(projection);
@@ -106,14 +120,12 @@ static PdecOutcome end_round(Projection *projection) {
     }
     progress->round++;
     progress->steps = 0;
-    progress->pull *= PULL_FACTOR;
+    progress->pull = fmax(PULL_FACTOR * progress->pull, LEAST_PULL);
     progress->damping = fmin(progress->damping, progress->pull);
     if (progress->tether > 0)
-        progress->tether = fmax(TETHER * progress->pull,
-                                LEAST_TETHER * pdec_system_terms_merit(projection->system, projection->values));
+        slacken_tether(projection);
     begin_round(projection);
-    const bool is_over =
-        relative < SATISFIED || !isfinite(relative) || progress->stalls >= PATIENCE || progress->pull < LEAST_PULL;
+    const bool is_over = relative < SATISFIED || !isfinite(relative) || progress->stalls >= PATIENCE;
     return is_over ? PDEC_FINISHED : PDEC_GOING;
 }
 
