@@ -61,6 +61,10 @@ void pdec_engine_row_lengths(PdecEngine *engine, const PdecBatch *batch, PdecRow
 void pdec_engine_jv(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, const double *direction,
                     double *products);
 
+/* Both in one pass: all the lengths, then all the products. */
+void pdec_engine_lengths_and_jv(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, const double *direction,
+                                double *results);
+
 /* Adds the components' Jacobian, transposed, times `vector` to `product`. */
 void pdec_engine_jtv(PdecEngine *engine, const PdecBatch *batch, const double *vector, double *product);
 

@@ -14,6 +14,7 @@ struct RowJob {
     PdecRows rows;
     TakeRows *take;
     double *results;
+    bool has_two_results; /* for each row */
     size_t stride;
     const double *direction;
     double **integrals;
@@ -54,7 +55,7 @@ static void sweep_rows(PdecEngine *engine, const PdecRanks *ranks, const PdecBat
     job.results = results;
     job.integrals = pdec_integrals_differentiate(engine, ranks, batch);
     pdec_sweep(engine, batch, PASS_ROWS, job.rows.first + own.first, own.count, share_rows, &job);
-    pdec_ranks_gather(ranks, results, job.rows.rows, job.rows.count, job.rows.count);
+    pdec_ranks_gather(ranks, results, (job.has_two_results ? 2 : 1) * job.rows.rows, job.rows.count, job.rows.count);
     pdec_integrals_release(batch, job.integrals);
 }
 
@@ -106,4 +107,16 @@ void pdec_engine_jv(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, c
                     double *products) {
     sweep_rows(engine, engine->instance->ranks, batch,
                (RowJob){.rows = rows, .take = multiply_rows, .direction = direction}, products);
+}
+
+static void measure_and_multiply_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
+    measure_rows(job, pass, rows, results);
+    multiply_rows(job, pass, rows, results + job->rows.rows * job->rows.count);
+}
+
+void pdec_engine_lengths_and_jv(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, const double *direction,
+                                double *results) {
+    const RowJob job = {
+        .rows = rows, .take = measure_and_multiply_rows, .has_two_results = true, .direction = direction};
+    sweep_rows(engine, engine->instance->ranks, batch, job, results);
 }

@@ -45,6 +45,10 @@ static Results run_kernels(const Rig *rig, const PdecBatch *batch, PdecArena *ar
     pdec_engine_jv(rig->engine, batch, all, results.direction, results.jv);
     pdec_engine_jtv(rig->engine, batch, results.vector, results.jtv);
     pdec_engine_row_lengths(rig->engine, batch, all, results.lengths);
+    double *both = PDEC_MAKE(arena, double, 2 * rows);
+    pdec_engine_lengths_and_jv(rig->engine, batch, all, results.direction, both);
+    for (size_t row = 0; row < rows; row++)
+        CU_ASSERT(both[row] == results.lengths[row] && both[rows + row] == results.jv[row]);
     return results;
 }
 

@@ -60,8 +60,8 @@ static void solve_point(const Systems *systems, size_t point) {
             const double product = a == b ? aa : (lengths[pair_row(a, b) * count] - aa - bb) / 2;
             systems->gram[a * order + b] = is_active(term, a, point) && is_active(term, b, point) ? product : 0;
         }
-        systems->multipliers[a] = term->residuals[a * term->sample.batch->stride + point] -
-                                  term->scales[a] * systems->slopes[a * count + point];
+        systems->multipliers[a] =
+            term->residuals[a * term->sample.batch->stride + point] - systems->slopes[pair_row(a, a) * count + point];
     }
     pdec_pseudo_solve(order, systems->gram, systems->multipliers, systems->scratch, systems->precision);
     /* An inequality pushes, and never pulls. */
@@ -74,19 +74,16 @@ static double constrain(const PdecDescent *descent, const PdecLossTerm *term, co
     PdecEngine *engine = descent->training->engine;
     const PdecBatch *batch = term->sample.batch;
     const size_t order = term->term->component_count, pairs = pair_row(order, 0);
-    double *forces = PDEC_NEW(double, (2 * order + pairs) * batch->stride + (2 * order + 1) * order);
+    double *forces = PDEC_NEW(double, (order + 2 * pairs) * batch->stride + (2 * order + 1) * order);
     Systems systems = {.term = term, .precision = descent->training->instance->program->precision};
     systems.lengths = forces + order * batch->stride;
-    systems.slopes = systems.lengths + pairs * batch->stride;
-    systems.gram = systems.slopes + order * batch->stride;
+    systems.slopes = systems.lengths + pairs * batch->count;
+    systems.gram = systems.slopes + pairs * batch->count;
     systems.scratch = systems.gram + order * order;
     systems.multipliers = systems.scratch + order * order;
 
-    pdec_engine_row_lengths(engine, batch,
-                            (PdecRows){.count = batch->count, .rows = pairs, .weigh = weigh_pair, .context = term},
-                            systems.lengths);
-    if (objective)
-        pdec_engine_jv(engine, batch, (PdecRows){.count = batch->count, .rows = order}, objective, systems.slopes);
+    const PdecRows rows = {.count = batch->count, .rows = pairs, .weigh = weigh_pair, .context = term};
+    pdec_engine_lengths_and_jv(engine, batch, rows, objective, systems.lengths);
     double square = 0;
     for (size_t i = 0; i < batch->count; i++) {
         solve_point(&systems, i);
@@ -105,21 +102,18 @@ static PdecOutcome step(void *self, PdecStepReport *report) {
     PdecLoss *loss = descent->loss;
     const size_t count = descent->training->model->parameter_count;
     double *objective = PDEC_NEW(double, count), total_weight = 0;
-    bool has_objective = false;
     pdec_loss_advance(loss);
     pdec_engine_load(descent->training->engine, descent->training->model);
     descent->value = 0;
     for (PdecLossTerm *term = loss->terms; term < loss->terms + loss->term_count; term++) {
         const bool is_objective = pdec_term_is_objective(term->term);
         descent->value += pdec_loss_term(loss, term, is_objective ? objective : NULL);
-        has_objective |= is_objective;
         total_weight += is_objective ? 0 : term->weight;
     }
     memcpy(descent->gradient, objective, count * sizeof(double));
     for (const PdecLossTerm *term = loss->terms; term < loss->terms + loss->term_count; term++)
         if (!pdec_term_is_objective(term->term) && term->weight > 0)
-            report->multipliers[term->index] =
-                constrain(descent, term, has_objective ? objective : NULL, term->weight / total_weight);
+            report->multipliers[term->index] = constrain(descent, term, objective, term->weight / total_weight);
     free(objective);
     report->loss = descent->value;
     pdec_loss_report(loss, report);
