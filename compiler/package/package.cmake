@@ -15,7 +15,8 @@ install(SCRIPT ${here}/man.cmake)
 install(FILES ${PROJECT_BINARY_DIR}/pdec.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs TYPE DOC)
-install(DIRECTORY examples DESTINATION ${data}/pdec FILES_MATCHING PATTERN *.pde PATTERN *.csv PATTERN *.run* EXCLUDE)
+install(DIRECTORY examples DESTINATION ${data}/pdec USE_SOURCE_PERMISSIONS FILES_MATCHING REGEX "\\.(pde|csv|py|gp)$"
+        REGEX "/(__pycache__|[^/]*\\.(run[.0-9]*|results))$" EXCLUDE)
 
 install(FILES ${here}/completion/pdec.bash DESTINATION ${data}/bash-completion/completions RENAME pdec)
 install(FILES ${here}/completion/pdec.fish DESTINATION ${data}/fish/vendor_completions.d)
