@@ -5,8 +5,8 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "network/layers_fit.h"
 #include "run/tensors.h"
-#include "train/state.h"
 
 #include <errno.h>
 #include <math.h>

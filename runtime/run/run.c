@@ -181,7 +181,7 @@ static PdecExit train_and_judge(Run *run) {
     if (pdec_train(run->session, &run->schedule, &observer, &run->diagnostics) == PDEC_ENDED_IN_ERROR)
         return PDEC_EXIT_ERROR;
     PdecVerdict *verdict = pdec_verdict_create(run->judge, run->session, &run->schedule);
-    const PdecExit status = leads(run) ? publish(run, verdict) : PDEC_EXIT_SUCCESS;
+    const PdecExit status = pdec_voice_settle(run->job->ranks, leads(run) ? publish(run, verdict) : PDEC_PROCEED);
     pdec_verdict_destroy(verdict);
     return status;
 }
@@ -202,8 +202,7 @@ PdecExit pdec_run(const PdecJob *job, const PdecRunOptions *options) {
     json_decref(run.manifest);
     pdec_judge_destroy(run.judge);
     pdec_session_destroy(run.session);
-    if (run.instance)
-        pdec_instance_destroy(run.instance);
+    pdec_instance_destroy(run.instance);
     pdec_arena_destroy(run.arena);
     return status;
 }

@@ -30,8 +30,7 @@ typedef struct {
     PdecEpilogue *epilogue; /* may be NULL */
 } PdecJob;
 
-/* Trains, judges, writes the run folder and prints the outcome. Of several ranks, the leader does the last two,
- * and its status is the job's. */
+/* Trains, judges, writes the run folder and prints the outcome. Of several ranks, the leader does the last two. */
 PdecExit pdec_run(const PdecJob *job, const PdecRunOptions *options);
 
 #endif

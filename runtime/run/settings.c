@@ -182,7 +182,7 @@ static PdecOverrides read_stage(const Reader *reader, const PdecStage *statement
     return stage;
 }
 
-bool pdec_stages_check(const PdecProgram *program, PdecDiagnostics *diagnostics) {
+static bool check_stages(const PdecProgram *program, PdecDiagnostics *diagnostics) {
     const Reader reader = {program, pdec_arena_create(), diagnostics};
     const size_t errors = diagnostics->error_count;
     for (size_t s = 0; s < program->stage_count; s++)
@@ -223,7 +223,7 @@ static PdecScheduledStage fill_defaults(const PdecOverrides *stage) {
 
 PdecExit pdec_schedule_resolve(const PdecProgram *program, const PdecOverrides *overrides, PdecArena *arena,
                                PdecDiagnostics *diagnostics, PdecSchedule *schedule) {
-    if (!pdec_stages_check(program, diagnostics))
+    if (!check_stages(program, diagnostics))
         return PDEC_EXIT_ERROR;
     const Reader reader = {program, arena, diagnostics};
     const bool is_stated = program->stage_count && !overrides->given[METHOD];

@@ -19,9 +19,6 @@ typedef struct {
 
 PdecFlagGroup pdec_settings_flags(PdecOverrides *overrides);
 
-/* Reports each mistake in the program's `train` statements. */
-bool pdec_stages_check(const PdecProgram *program, PdecDiagnostics *diagnostics);
-
 /* Resolves the program's `train` statements. Reports a mistake and returns its exit status; else PDEC_PROCEED. */
 PdecExit pdec_schedule_resolve(const PdecProgram *program, const PdecOverrides *overrides, PdecArena *arena,
                                PdecDiagnostics *diagnostics, PdecSchedule *schedule);

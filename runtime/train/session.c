@@ -61,11 +61,9 @@ void pdec_session_destroy(PdecSession *session) {
         return;
     PdecTraining *training = &session->training;
     for (size_t t = 0; t < training->instance->program->term_count; t++)
-        if (training->sources[t])
-            pdec_source_destroy(training->sources[t]);
+        pdec_source_destroy(training->sources[t]);
     for (size_t n = 0; n < training->instance->program->network_count; n++)
-        if (session->domains[n])
-            pdec_source_destroy(session->domains[n]);
+        pdec_source_destroy(session->domains[n]);
     free(session->domains);
     free(training->sources);
     pdec_state_destroy(training->state);

@@ -1,14 +1,13 @@
 #include "train/state.h"
 
 #include "base/memory.h"
+#include "network/layers_fit.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    LAYER_FIELDS = 4,
-    MAX_WIDTH = 1 << 20 /* keeps the count of weights from overflowing */
+    LAYER_FIELDS = 4
 };
 
 struct PdecState {
@@ -65,38 +64,6 @@ const PdecArray *pdec_state_arrays(const PdecState *state, size_t *count) {
     return state->arrays;
 }
 
-static bool has_rule(const PdecProgram *program, const PdecLayer *layer) {
-    if (layer->activation >= PDEC_MAX_ACTIVATIONS)
-        return false;
-    for (size_t k = 0; k < program->kernel_count; k++)
-        for (size_t s = 0; s < program->kernels[k].site_count; s++) {
-            const PdecSite *site = &program->kernels[k].sites[s];
-            if (site->network == layer->network && site->rules[layer->activation] == PDEC_NONE)
-                return false;
-        }
-    return true;
-}
-
-static bool follows(const PdecLayer *before, const PdecLayer *layer) {
-    if (before->activation == PDEC_HEAD)
-        return layer->network == before->network || layer->network == before->network + 1;
-    return layer->network == before->network && (before->is_frozen || !layer->is_frozen);
-}
-
-bool pdec_layers_fit(const PdecProgram *program, const PdecLayer *layers, size_t count) {
-    for (size_t l = 0; l < count; l++) {
-        const PdecLayer *layer = &layers[l];
-        if (layer->network >= program->network_count || !(l ? follows(layer - 1, layer) : layer->network == 0))
-            return false;
-        if (layer->activation == PDEC_HEAD ? layer->outputs != program->networks[layer->network].output_count
-                                           : !layer->outputs || layer->outputs > MAX_WIDTH || !has_rule(program, layer))
-            return false;
-    }
-    if (count == 0)
-        return program->network_count == 0;
-    return layers[count - 1].activation == PDEC_HEAD && layers[count - 1].network + 1 == program->network_count;
-}
-
 static size_t scaling_length(size_t count) {
     return count * sizeof(PdecScaling) / sizeof(double);
 }
@@ -123,7 +90,7 @@ void pdec_state_put_model(PdecState *state, const char *name, const PdecModel *m
 }
 
 static size_t to_index(double value) {
-    return value >= 0 && value <= MAX_WIDTH ? (size_t)value : PDEC_NONE;
+    return value >= 0 && value <= PDEC_MAX_READ_WIDTH ? (size_t)value : PDEC_NONE;
 }
 
 static PdecModel *create_shape(const PdecProgram *program, const double *fields, size_t count) {

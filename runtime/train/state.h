@@ -27,7 +27,4 @@ const PdecArray *pdec_state_arrays(const PdecState *state, size_t *count);
 void pdec_state_put_model(PdecState *state, const char *name, const PdecModel *model);
 PdecModel *pdec_state_get_model(const PdecState *state, const char *name, const PdecProgram *program);
 
-/* Whether the engine can run these layers for that program. A shape read from a file must pass this. */
-bool pdec_layers_fit(const PdecProgram *program, const PdecLayer *layers, size_t count);
-
 #endif

@@ -56,6 +56,7 @@ ENDLESS = ("--method", "penalty", "--batch", 40, "--steps", 10**9)
 ENV = {
     **ENVIRONMENT,
     "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "ASAN_OPTIONS": "detect_leaks=0",  # Open MPI leaks, in modules that are gone by the time of the report
 }
 on_x86 = unittest.skipUnless(platform.machine() == "x86_64", "other architectures have one instruction set")
@@ -71,9 +72,9 @@ def without(features):
 
 
 def ranks_of(launcher):
-    """The process of each rank, by its number."""
+    """The ranks' processes, in the order in which they were started."""
     children = Path(f"/proc/{launcher.pid}/task/{launcher.pid}/children").read_text().split()
-    return sorted(map(int, children))
+    return list(map(int, children))
 
 
 class JobTest(ProgramTest):
@@ -237,6 +238,12 @@ class Runs(JobTest):
         ):
             with self.subTest(options=options):
                 self.assert_one_error(self.job((2, self.trainer, *options), status=status), text)
+
+    def test_running_out_of_memory_is_reported_once(self):
+        if "libasan" in self.execute("ldd", PDEC).stdout:
+            self.skipTest("the sanitizers need more address space than the limit leaves")
+        command = ("prlimit", f"--as={600 << 20}", self.trainer, "--method", "penalty", "--batch", 10**7, "--steps", 1)
+        self.assert_one_error(self.job((2, *command), status=1), "out of memory")
 
     def test_options_that_differ_are_refused(self):
         result = self.job((1, self.trainer, "--steps", 2), (1, self.trainer, "--steps", 3), status=1)
