@@ -25,42 +25,72 @@ static Value row_of(const Emitter *emitter, Matrix matrix, Value first, size_t r
                         matrix.stride);
 }
 
-/* The sums of a block stay in registers while numbers of `a` are broadcast against vectors of `b`. */
-static void emit_block_sums(const Emitter *emitter, const Product *product, Value first, size_t rows, size_t vectors,
-                            const Value *sums) {
-    Value a[MOST_ROWS], b[MOST_VECTORS];
-    for (size_t r = 0; r < rows; r++)
-        a[r] = row_of(emitter, product->a, first, r);
-    const Loop k = emit_loop(emitter, NULL, product->depth, 1);
-    Value b_row = emit_address(emitter, product->b.base, k.index, product->b.stride);
-    for (size_t v = 0; v < vectors; v++)
+/* A part of the result whose sums stay in registers. */
+typedef struct {
+    Value first; /* row */
+    size_t rows, vectors;
+} Block;
+
+/* Adds the terms at depth `k`, by broadcasting numbers of `a` against vectors of `b`. A sum that is still NULL starts
+ * with its term, which is quicker than clearing it first. */
+static void emit_terms(const Emitter *emitter, const Product *product, Block block, Value k, Value *sums) {
+    Value b[MOST_VECTORS], b_row = emit_address(emitter, product->b.base, k, product->b.stride);
+    for (size_t v = 0; v < block.vectors; v++)
         b[v] = emit_load(emitter, emit_offset(emitter, b_row, v * emitter->vector_bytes));
-    for (size_t r = 0; r < rows; r++) {
+    for (size_t r = 0; r < block.rows; r++) {
+        Value a_row = row_of(emitter, product->a, block.first, r);
         Value weight =
-            emit_broadcast(emitter, emit_address(emitter, a[r], k.index, emit_size(emitter, emitter->number_bytes)));
-        for (size_t v = 0; v < vectors; v++) {
-            Value sum = sums[r * vectors + v];
-            emit_set(emitter, sum, emit_fma(emitter, weight, b[v], emit_get(emitter, sum)));
+            emit_broadcast(emitter, emit_address(emitter, a_row, k, emit_size(emitter, emitter->number_bytes)));
+        for (size_t v = 0; v < block.vectors; v++) {
+            Value *sum = &sums[r * block.vectors + v];
+            if (*sum)
+                emit_set(emitter, *sum, emit_fma(emitter, weight, b[v], emit_get(emitter, *sum)));
+            else
+                *sum = emit_local(emitter, LLVMBuildFMul(emitter->builder, weight, b[v], ""));
         }
     }
+}
+
+static void add_to_local(const Emitter *emitter, Value local, Value term) {
+    emit_set(emitter, local, LLVMBuildFAdd(emitter->builder, emit_get(emitter, local), term, ""));
+}
+
+/* One row has too few sums to hide the latency of adding, so it keeps two of each, for alternate terms. */
+static void emit_pairs_of_terms(const Emitter *emitter, const Product *product, Block block, Value counter,
+                                Value *sums) {
+    Value others[MOST_VECTORS];
+    for (size_t v = 0; v < block.vectors; v++)
+        others[v] = emit_local(emitter, emit_number(emitter, 0));
+    const Loop k = emit_loop(emitter, counter, product->depth, 2);
+    emit_terms(emitter, product, block, k.index, others);
+    emit_terms(emitter, product, block, LLVMBuildNUWAdd(emitter->builder, k.index, emit_size(emitter, 1), ""), sums);
+    emit_end_loop(emitter, k);
+    for (size_t v = 0; v < block.vectors; v++)
+        add_to_local(emitter, sums[v], emit_get(emitter, others[v]));
+}
+
+static void emit_block_sums(const Emitter *emitter, const Product *product, Block block, Value *sums) {
+    emit_terms(emitter, product, block, emit_size(emitter, 0), sums);
+    Value counter = emit_local(emitter, emit_size(emitter, 1));
+    if (block.rows == 1)
+        emit_pairs_of_terms(emitter, product, block, counter, sums);
+    const Loop k = emit_loop(emitter, counter, product->depth, 1);
+    emit_terms(emitter, product, block, k.index, sums);
     emit_end_loop(emitter, k);
 }
 
 static void emit_blocks(const Emitter *emitter, const Product *product, Value counter, size_t rows, size_t vectors) {
     const Loop block = emit_loop(emitter, counter, product->rows, rows);
-    Value sums[MOST_ROWS * MOST_VECTORS], addresses[MOST_ROWS * MOST_VECTORS];
+    Value sums[MOST_ROWS * MOST_VECTORS] = {NULL}, addresses[MOST_ROWS * MOST_VECTORS];
     const size_t count = rows * vectors;
-    for (size_t i = 0; i < count; i++)
-        sums[i] = emit_local(emitter, emit_number(emitter, 0));
-    emit_block_sums(emitter, product, block.index, rows, vectors, sums);
+    emit_block_sums(emitter, product, (Block){block.index, rows, vectors}, sums);
     for (size_t i = 0; i < count; i++)
         addresses[i] = emit_offset(emitter, row_of(emitter, product->c, block.index, i / vectors),
                                    i % vectors * emitter->vector_bytes);
     LLVMBasicBlockRef after =
         emit_if(emitter, LLVMBuildICmp(emitter->builder, LLVMIntNE, product->accumulate, emit_size(emitter, 0), ""));
     for (size_t i = 0; i < count; i++)
-        emit_set(emitter, sums[i],
-                 LLVMBuildFAdd(emitter->builder, emit_get(emitter, sums[i]), emit_load(emitter, addresses[i]), ""));
+        add_to_local(emitter, sums[i], emit_load(emitter, addresses[i]));
     emit_end_if(emitter, after);
     for (size_t i = 0; i < count; i++)
         emit_store(emitter, addresses[i], emit_get(emitter, sums[i]));

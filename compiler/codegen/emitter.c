@@ -122,22 +122,40 @@ void emit_store(const Emitter *emitter, Value address, Value vector) {
 }
 
 Value emit_shuffle(const Emitter *emitter, Value a, Value b, const size_t *lanes, size_t count) {
-    Value mask[PDEC_MAX_LANES];
+    Value mask[MOST_LANES];
     for (size_t i = 0; i < count; i++)
         mask[i] = LLVMConstInt(LLVMInt32TypeInContext(emitter->context), lanes[i], 0);
     return LLVMBuildShuffleVector(emitter->builder, a, b, LLVMConstVector(mask, (unsigned)count), "");
+}
+
+static Value run_of_lanes(const Emitter *emitter, Value a, Value b, size_t first, size_t count) {
+    size_t lanes[MOST_LANES];
+    for (size_t i = 0; i < count; i++)
+        lanes[i] = first + i;
+    return emit_shuffle(emitter, a, b, lanes, count);
+}
+
+Value emit_part(const Emitter *emitter, Value whole, size_t part, size_t count) {
+    const size_t lanes = emitter->lanes / count;
+    return count == 1 ? whole : run_of_lanes(emitter, whole, whole, part * lanes, lanes);
+}
+
+Value emit_join(const Emitter *emitter, const Value *parts, size_t count) {
+    if (count == 1)
+        return parts[0];
+    Value low = emit_join(emitter, parts, count / 2), high = emit_join(emitter, parts + count / 2, count / 2);
+    return run_of_lanes(emitter, low, high, 0, (size_t)2 * LLVMGetVectorSize(LLVMTypeOf(low)));
 }
 
 Value emit_broadcast(const Emitter *emitter, Value address) {
     Value number = LLVMBuildLoad2(emitter->builder, emitter->number, address, "");
     Value first =
         LLVMBuildInsertElement(emitter->builder, LLVMGetPoison(emitter->vector), number, emit_size(emitter, 0), "");
-    return emit_shuffle(emitter, first, LLVMGetPoison(emitter->vector), (const size_t[PDEC_MAX_LANES]){0},
-                        emitter->lanes);
+    return emit_shuffle(emitter, first, LLVMGetPoison(emitter->vector), (const size_t[MOST_LANES]){0}, emitter->lanes);
 }
 
 Value emit_splat(const Emitter *emitter, Value constant) {
-    Value lanes[PDEC_MAX_LANES];
+    Value lanes[MOST_LANES];
     for (size_t i = 0; i < emitter->lanes; i++)
         lanes[i] = constant;
     return LLVMConstVector(lanes, (unsigned)emitter->lanes);

@@ -8,6 +8,13 @@
 
 typedef LLVMValueRef Value;
 
+/* A vector may span several registers. LLVM then repeats each operation for all of them before it goes on to the next,
+ * which hides the latency of a long chain. */
+enum {
+    MOST_PARTS = PDEC_CELLS_AT_ONCE,
+    MOST_LANES = MOST_PARTS * PDEC_MAX_LANES
+};
+
 /* Small enough to copy: emitter_for gives one for other vectors that writes to the same place. */
 typedef struct {
     const Target *target;
@@ -62,6 +69,10 @@ Value emit_splat(const Emitter *emitter, Value constant);
 
 /* Picks `count` lanes from the two vectors laid end to end. */
 Value emit_shuffle(const Emitter *emitter, Value a, Value b, const size_t *lanes, size_t count);
+
+/* One of `count` equal parts of a vector, and the vector that such parts make. `count` is a power of two. */
+Value emit_part(const Emitter *emitter, Value whole, size_t part, size_t count);
+Value emit_join(const Emitter *emitter, const Value *parts, size_t count);
 
 Value emit_intrinsic(const Emitter *emitter, const char *name, Value *arguments, size_t count);
 Value emit_fma(const Emitter *emitter, Value a, Value b, Value c); /* fused where the target can */

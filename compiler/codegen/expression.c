@@ -41,21 +41,29 @@ static bool is_loaded(const void *emission, Node node) {
 
 /* ---- Memory ---- */
 
-static Value address_of(const Emission *emission, const Access *access) {
-    return emit_address(emission->emitter, emission->memory->bases[access->space],
-                        emit_size(emission->emitter, access->index), emission->memory->strides[access->space]);
+static Value address_of(const Emission *emission, const Access *access, size_t part) {
+    const Emitter *emitter = emission->emitter;
+    const Memory *memory = emission->memory;
+    Value base = memory->bases[access->space];
+    if (part)
+        base = emit_address(emitter, base, emit_size(emitter, part), memory->part_strides[access->space]);
+    return emit_address(emitter, base, emit_size(emitter, access->index), memory->strides[access->space]);
 }
 
 static Emitter keeper_of(const Emission *emission, const Access *access) {
     const Emitter *emitter = emission->emitter;
     return emitter_for(emitter, access->space == IN_FRAME ? emission->memory->frame_precision : emitter->precision,
-                       emitter->lanes);
+                       emitter->lanes / emission->memory->parts);
 }
 
 static Value load(const Emission *emission, const Access *access) {
     const Emitter keeper = keeper_of(emission, access);
-    Value value = (access->space == IN_SCALARS ? emit_broadcast : emit_load)(&keeper, address_of(emission, access));
-    return LLVMBuildFPCast(keeper.builder, value, emission->emitter->vector, "");
+    Value parts[MOST_PARTS];
+    for (size_t part = 0; part < emission->memory->parts; part++)
+        parts[part] =
+            (access->space == IN_SCALARS ? emit_broadcast : emit_load)(&keeper, address_of(emission, access, part));
+    return LLVMBuildFPCast(keeper.builder, emit_join(&keeper, parts, emission->memory->parts),
+                           emission->emitter->vector, "");
 }
 
 /* Each use loads anew, which keeps long routines within the registers; in short ones LLVM merges the loads. */
@@ -116,6 +124,21 @@ static Value extreme(const Emitter *emitter, const Value *x, LLVMRealPredicate f
     return LLVMBuildSelect(builder, wins, x[0], x[1], "");
 }
 
+/* A hidden unit needs less of a function than a map does: moderate arguments, and small absolute errors. */
+static Value function_of_unit(const Emitter *emitter, const NodeInfo *info, Value *x) {
+    switch (info->op) {
+    case OP_SIN:
+    case OP_COS:
+        return emit_sine(emitter, x[0], info->op == OP_COS);
+    case OP_EXP:
+        return emit_exp(emitter, x[0]);
+    case OP_ERFC:
+        return emit_erfc(emitter, x[0]);
+    default:
+        return emit_library_call(emitter, operator_info(info->op)->name, x, info->arity);
+    }
+}
+
 static Value function(const Emission *emission, const NodeInfo *info, Value *x) {
     const Emitter *emitter = emission->emitter;
     switch (info->op) {
@@ -139,9 +162,8 @@ static Value function(const Emission *emission, const NodeInfo *info, Value *x) 
     case OP_SOFTPLUS:
         return emit_softplus(emitter, x[0]);
     default:
-        if (!emission->memory->context && (info->op == OP_SIN || info->op == OP_COS))
-            return emit_sine(emitter, x[0], info->op == OP_COS);
-        return emit_library_call(emitter, operator_info(info->op)->name, x, info->arity);
+        return emission->memory->context ? emit_library_call(emitter, operator_info(info->op)->name, x, info->arity)
+                                         : function_of_unit(emitter, info, x);
     }
 }
 
@@ -282,12 +304,15 @@ static Value demand(Emission *emission, Node root) {
 
 static void store(Emission *emission, const Access *access, Value value) {
     const Emitter keeper = keeper_of(emission, access);
-    value = LLVMBuildFPCast(keeper.builder, value, keeper.vector, "");
-    emit_store(&keeper, address_of(emission, access), value);
+    for (size_t part = 0; part < emission->memory->parts; part++) {
+        Value piece = emit_part(emission->emitter, value, part, emission->memory->parts);
+        piece = LLVMBuildFPCast(keeper.builder, piece, keeper.vector, "");
+        emit_store(&keeper, address_of(emission, access, part), piece);
+    }
     count_node(emission);
 }
 
-/* A rule's adjoint works in place, so a rule stores only once all is computed. No map loads what it stores. */
+/* A rule works in place, so it stores only once all is computed. No map loads what it stores. */
 static void emit_stores(Emission *emission, const Routine *routine) {
     Value *results = PDEC_NEW(Value, routine->store_count);
     const size_t together = emission->memory->context ? 1 : routine->store_count;

@@ -10,6 +10,8 @@ typedef struct {
     Value strides[SPACE_COUNT]; /* in bytes */
     Value context;              /* the PdecContext of a map; NULL in a rule */
     PdecPrecision frame_precision;
+    size_t parts;                    /* a vector is kept in this many pieces */
+    Value part_strides[SPACE_COUNT]; /* between them, where there are several */
 } Memory;
 
 /* Emits the routine's loads, arithmetic and stores, and returns how many nodes that took. */

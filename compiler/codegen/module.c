@@ -9,7 +9,8 @@
 enum {
     /* LLVM's optimising back end takes more than linear time in the length of a block. Longer routines come from large
      * sums and integrals, and take the quick one. */
-    MOST_OPTIMISED_NODES = 800
+    MOST_OPTIMISED_NODES = 800,
+    MOST_OPTIMISED_RULE_NODES = 8 * MOST_OPTIMISED_NODES /* a rule runs for each unit, a map for each point */
 };
 
 static void finish(const Emitter *emitter, Value function, bool is_worth_optimising) {
@@ -31,30 +32,102 @@ static Value emit_map(const Emitter *layers, const Graph *graph, const Routine *
                                        [IN_ROWS] = LLVMBuildNUWMul(wide.builder, p[4], number, ""),
                                        [IN_FRAME] = emit_size(&wide, layers->vector_bytes)},
                            .context = p[0],
-                           .frame_precision = layers->precision};
+                           .frame_precision = layers->precision,
+                           .parts = 1};
     finish(&wide, function, emit_routine(&wide, graph, map, &memory) <= MOST_OPTIMISED_NODES && !map->is_scalar);
     return function;
 }
 
-/* The adjoint has one argument more than the forward half, ahead of the last three. */
-static Value emit_rule_half(const Emitter *emitter, const Graph *graph, const Rule *rule, bool is_adjoint) {
-    const Routine *routine = is_adjoint ? &rule->adjoint : &rule->forward;
-    Value p[8], function = emit_function(emitter, routine->name, is_adjoint ? "ppppppnn" : "pppppnn", p);
-    Value coefficients = p[4 + is_adjoint], count = p[5 + is_adjoint], stride = p[6 + is_adjoint];
-    const Loop cell = emit_loop(emitter, NULL, count, 1);
-    Memory memory = {.bases = {[IN_SUMS] = emit_address(emitter, p[0], cell.index, stride),
-                               [IN_UNITS] = emit_address(emitter, p[1], cell.index, stride),
-                               [IN_SAVED] = emit_address(emitter, p[2], cell.index,
-                                                         emit_size(emitter, rule->saved_count * emitter->vector_bytes)),
-                               [IN_GATES] = emit_address(emitter, p[3], cell.index, stride),
-                               [IN_GATE_ADJOINTS] = emit_address(emitter, p[4], cell.index, stride),
-                               [IN_FRAME] = coefficients},
-                     .frame_precision = emitter->precision};
+static Memory memory_of_cells(const Emitter *emitter, size_t parts) {
+    Memory memory = {.frame_precision = emitter->precision, .parts = parts};
     for (size_t space = 0; space < SPACE_COUNT; space++)
         memory.strides[space] = emit_size(emitter, emitter->vector_bytes);
-    const size_t nodes = emit_routine(emitter, graph, routine, &memory);
+    return memory;
+}
+
+/* These functions are long chains of dependent operations, so several cells go through them side by side. The
+ * arguments are the sums, the saved values, the constants, the bytes in a cell, and the number of cells. */
+static Value emit_saver(const Emitter *emitter, const Graph *graph, const Routine *saver) {
+    const size_t parts = MOST_PARTS;
+    const Emitter joined = emitter_for(emitter, emitter->precision, parts * emitter->lanes);
+    Value p[5], function = emit_function(emitter, saver->name, "pppnn", p);
+    Memory memory = memory_of_cells(emitter, parts);
+    memory.part_strides[IN_SUMS] = p[3];
+    memory.part_strides[IN_SAVED] = emit_size(emitter, saver->store_count * emitter->vector_bytes);
+    memory.part_strides[IN_FRAME] = emit_size(emitter, 0);
+    const Loop cell =
+        emit_loop(emitter, NULL, LLVMBuildNUWAdd(emitter->builder, p[4], emit_size(emitter, parts - 1), ""), parts);
+    memory.bases[IN_SUMS] = emit_address(emitter, p[0], cell.index, p[3]);
+    memory.bases[IN_SAVED] = emit_address(emitter, p[1], cell.index, memory.part_strides[IN_SAVED]);
+    memory.bases[IN_FRAME] = p[2];
+    const size_t nodes = emit_routine(&joined, graph, saver, &memory);
     emit_end_loop(emitter, cell);
-    finish(emitter, function, nodes <= (size_t)8 * MOST_OPTIMISED_NODES);
+    finish(emitter, function, nodes <= MOST_OPTIMISED_NODES);
+    return function;
+}
+
+/* The arguments of a rule's halves. Only the adjoint has the last. */
+enum {
+    SUMS,
+    UNITS,
+    SAVED,
+    GATES,
+    COEFFICIENTS,
+    STRIDE,
+    COUNT,
+    VECTORS,
+    GATE_ADJOINTS,
+    RULE_ARGUMENTS
+};
+
+/* One loop takes the cells of all units, and goes round the vectors' coefficients as it does. */
+static size_t emit_cells(const Emitter *emitter, const Plan *plan, const Rule *rule, const Routine *half,
+                         const Value *p) {
+    LLVMBuilderRef builder = emitter->builder;
+    Value cell_bytes = emit_size(emitter, rule->streams * emitter->vector_bytes);
+    Value saved_bytes = emit_size(emitter, plan->savers[rule->saver].store_count * emitter->vector_bytes);
+    Value coefficients = emit_local(emitter, p[COEFFICIENTS]);
+    Value end = emit_address(emitter, p[COEFFICIENTS], p[VECTORS], p[STRIDE]);
+    const Loop cell = emit_loop(emitter, NULL, LLVMBuildNUWMul(builder, p[COUNT], p[VECTORS], ""), 1);
+    Memory memory = memory_of_cells(emitter, 1);
+    memory.bases[IN_SUMS] = emit_address(emitter, p[SUMS], cell.index, cell_bytes);
+    memory.bases[IN_UNITS] = emit_address(emitter, p[UNITS], cell.index, cell_bytes);
+    memory.bases[IN_SAVED] = emit_address(emitter, p[SAVED], cell.index, saved_bytes);
+    memory.bases[IN_GATES] = emit_address(emitter, p[GATES], cell.index, cell_bytes);
+    memory.bases[IN_FRAME] = emit_get(emitter, coefficients);
+    if (half == &rule->adjoint)
+        memory.bases[IN_GATE_ADJOINTS] = emit_address(emitter, p[GATE_ADJOINTS], cell.index, cell_bytes);
+    const size_t nodes = emit_routine(emitter, plan->problem->graph, half, &memory);
+    Value next = emit_address(emitter, memory.bases[IN_FRAME], emit_size(emitter, 1), p[STRIDE]);
+    emit_set(emitter, coefficients,
+             LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, next, end, ""), p[COEFFICIENTS], next, ""));
+    emit_end_loop(emitter, cell);
+    return nodes;
+}
+
+static void emit_bias_unit(const Emitter *emitter, Value unit, Value vectors, size_t streams) {
+    const Loop vector = emit_loop(emitter, NULL, vectors, 1);
+    Value cell = emit_address(emitter, unit, vector.index, emit_size(emitter, streams * emitter->vector_bytes));
+    for (size_t s = 0; s < streams; s++)
+        emit_store(emitter, emit_offset(emitter, cell, s * emitter->vector_bytes), emit_number(emitter, s == 0));
+    emit_end_loop(emitter, vector);
+}
+
+static Value emit_forward(const Emitter *emitter, const Plan *plan, const Rule *rule, Value saver) {
+    Value p[RULE_ARGUMENTS], function = emit_function(emitter, rule->forward.name, "pppppnnn", p);
+    Value cell_bytes = emit_size(emitter, rule->streams * emitter->vector_bytes);
+    Value cells = LLVMBuildNUWMul(emitter->builder, p[COUNT], p[VECTORS], "");
+    Value arguments[] = {p[SUMS], p[SAVED], p[COEFFICIENTS], cell_bytes, cells};
+    LLVMBuildCall2(emitter->builder, LLVMGlobalGetValueType(saver), saver, arguments, PDEC_LENGTH(arguments), "");
+    const size_t nodes = emit_cells(emitter, plan, rule, &rule->forward, p);
+    emit_bias_unit(emitter, emit_address(emitter, p[UNITS], cells, cell_bytes), p[VECTORS], rule->streams);
+    finish(emitter, function, nodes <= MOST_OPTIMISED_RULE_NODES);
+    return function;
+}
+
+static Value emit_adjoint(const Emitter *emitter, const Plan *plan, const Rule *rule) {
+    Value p[RULE_ARGUMENTS], function = emit_function(emitter, rule->adjoint.name, "pppppnnnp", p);
+    finish(emitter, function, emit_cells(emitter, plan, rule, &rule->adjoint, p) <= MOST_OPTIMISED_RULE_NODES);
     return function;
 }
 
@@ -82,27 +155,34 @@ static Value emit_algebra(const Emitter *emitter) {
     return record(emitter, (Value[]){emit_size(emitter, emitter->lanes), product, emit_transpose(emitter)}, 3);
 }
 
-static Value emit_rule(const Emitter *emitter, const Graph *graph, const Rule *rule) {
-    Value forward = emit_rule_half(emitter, graph, rule, false);
-    Value adjoint = rule->has_adjoint ? emit_rule_half(emitter, graph, rule, true) : LLVMConstNull(emitter->pointer);
-    return record(emitter, (Value[]){forward, adjoint, emit_size(emitter, rule->saved_count)}, 3);
+static Value emit_rules(const Emitter *emitter, const Plan *plan) {
+    Value *savers = PDEC_NEW(Value, plan->saver_count), *rules = PDEC_NEW(Value, plan->rule_count);
+    for (size_t i = 0; i < plan->saver_count; i++)
+        savers[i] = emit_saver(emitter, plan->problem->graph, &plan->savers[i]);
+    for (size_t i = 0; i < plan->rule_count; i++) {
+        const Rule *rule = &plan->rules[i];
+        Value fields[3] = {emit_forward(emitter, plan, rule, savers[rule->saver])};
+        fields[1] = rule->has_adjoint ? emit_adjoint(emitter, plan, rule) : LLVMConstNull(emitter->pointer);
+        fields[2] = emit_size(emitter, plan->savers[rule->saver].store_count);
+        rules[i] = record(emitter, fields, PDEC_LENGTH(fields));
+    }
+    free(savers);
+    return table(emitter, "rules", rules, plan->rule_count);
 }
 
 void emit_module(const Emitter *emitter, const Plan *plan, const char *symbol) {
     const Graph *graph = plan->problem->graph;
     const Emitter wide = emitter_for(emitter, PDEC_F64, 0);
-    Value *maps = PDEC_NEW(Value, plan->map_count), *rules = PDEC_NEW(Value, plan->rule_count);
+    Value *maps = PDEC_NEW(Value, plan->map_count);
     Value *outers = PDEC_NEW(Value, plan->outer_count), code[5];
     for (size_t i = 0; i < plan->map_count; i++)
         maps[i] = emit_map(emitter, graph, &plan->maps[i]);
-    for (size_t i = 0; i < plan->rule_count; i++)
-        rules[i] = emit_rule(emitter, graph, &plan->rules[i]);
     for (size_t i = 0; i < plan->outer_count; i++)
         outers[i] = emit_outer(emitter, plan->outers[i]);
     code[0] = emit_algebra(emitter);
     code[1] = emitter->precision == PDEC_F64 ? code[0] : emit_algebra(&wide);
     code[2] = table(emitter, "maps", maps, plan->map_count);
-    code[3] = table(emitter, "rules", rules, plan->rule_count);
+    code[3] = emit_rules(emitter, plan);
     code[4] = table(emitter, "outers", outers, plan->outer_count);
     constant(emitter, symbol, record(emitter, code, PDEC_LENGTH(code)), LLVMExternalLinkage);
 }

@@ -116,12 +116,12 @@ static PdecSite lay_out_site(const Lowering *lowering, const Site *site) {
     laid.features = seed_features(lowering, site, form->features);
     laid.gates = form->gates.count ? seed_features(lowering, site, form->gates) : PDEC_NONE;
     laid.coefficients = lowering->kernel->frame_size;
-    for (size_t i = 0; i < streams->combination_count; i++)
-        for (size_t j = 0; j < streams->combinations[i].count; j++)
-            seed_slot(lowering, site, streams->combinations[i].coefficients[j]);
     Walk constants = walk_leaves(lowering->graph, &form->activation, form->has_activation, READS_CONSTANT);
     for (size_t i = 0; i < constants.count; i++)
         seed_slot(lowering, site, constants.nodes[i]);
+    for (size_t i = 0; i < streams->combination_count; i++)
+        for (size_t j = 0; j < streams->combinations[i].count; j++)
+            seed_slot(lowering, site, streams->combinations[i].coefficients[j]);
     add_rules(lowering, site, (Nodes){constants.nodes, constants.count}, laid.rules);
     walk_destroy(&constants);
     const size_t cells = lowering->problem->program.networks[site->network].output_count * laid.streams;

@@ -24,7 +24,7 @@ typedef struct {
     size_t index;
 } Access;
 
-/* Computes the stored nodes from the loaded ones. Only the adjoint of a rule stores where it loads. */
+/* Computes the stored nodes from the loaded ones. Only a rule stores where it loads. */
 typedef struct {
     const char *name;
     Access *loads, *stores;
@@ -34,7 +34,8 @@ typedef struct {
 
 typedef struct {
     Routine forward, adjoint;
-    size_t saved_count;
+    size_t streams;
+    size_t saver; /* among the plan's */
     bool has_adjoint;
 } Rule;
 
@@ -42,8 +43,9 @@ typedef struct {
     Problem *problem;
     Routine *maps;
     Rule *rules;
-    size_t *outers; /* the number of streams of each */
-    size_t map_count, rule_count, outer_count;
+    Routine *savers; /* from a unit's sum to the costly parts of an activation, which both halves of a rule load */
+    size_t *outers;  /* the number of streams of each */
+    size_t map_count, rule_count, saver_count, outer_count;
     const char **stream_names; /* for each kernel, its sites and their streams in words */
 } Plan;
 

@@ -84,10 +84,7 @@ size_t plan_add_map(Plan *plan, Routine map, const Bindings *bindings) {
         if (is_loaded(&scope, walk.nodes[at]))
             PDEC_PUSH(plan->problem->arena, map.loads, map.load_count, locate(&scope, walk.nodes[at]));
     walk_destroy(&walk);
-    for (size_t i = 0; i < plan->map_count; i++)
-        if (routine_equal(&plan->maps[i], &map))
-            return i;
-    return PDEC_PUSH(plan->problem->arena, plan->maps, plan->map_count, map);
+    return routine_intern(plan, &plan->maps, &plan->map_count, map);
 }
 
 static bool accesses_equal(const Access *a, const Access *b, size_t count) {
@@ -100,4 +97,11 @@ static bool accesses_equal(const Access *a, const Access *b, size_t count) {
 bool routine_equal(const Routine *a, const Routine *b) {
     return a->load_count == b->load_count && a->store_count == b->store_count &&
            accesses_equal(a->stores, b->stores, a->store_count) && accesses_equal(a->loads, b->loads, a->load_count);
+}
+
+size_t routine_intern(Plan *plan, Routine **routines, size_t *count, Routine routine) {
+    for (size_t i = 0; i < *count; i++)
+        if (routine_equal(&(*routines)[i], &routine))
+            return i;
+    return PDEC_PUSH(plan->problem->arena, *routines, *count, routine);
 }

@@ -10,6 +10,9 @@ void routine_store(Plan *plan, Routine *routine, Node node, Space space, size_t 
 
 bool routine_equal(const Routine *a, const Routine *b);
 
+/* The routine's index in one of the plan's lists, to which it is added unless an equal one is there. */
+size_t routine_intern(Plan *plan, Routine **routines, size_t *count, Routine routine);
+
 /* What the stored nodes depend on. */
 Walk routine_walk(const Graph *graph, const Routine *routine, WalkStop *stop, const void *context);
 

@@ -131,6 +131,11 @@ static size_t build_units(Builder *builder, bool is_gated, Node *units) {
     return coefficient_count;
 }
 
+static void load_constants(Plan *plan, const RuleRequest *request, Routine *routine) {
+    for (size_t i = 0; i < request->constants.count; i++)
+        routine_load(plan, routine, request->constants.nodes[i], IN_FRAME, i);
+}
+
 static void load_inputs(Plan *plan, const Builder *builder, const RuleRequest *request, size_t coefficient_count,
                         Routine *routine) {
     for (size_t s = 0; s < builder->count; s++) {
@@ -138,10 +143,9 @@ static void load_inputs(Plan *plan, const Builder *builder, const RuleRequest *r
         if (request->is_gated)
             routine_load(plan, routine, variable(builder, GATES, s), IN_GATES, s);
     }
+    load_constants(plan, request, routine);
     for (size_t i = 0; i < coefficient_count; i++)
-        routine_load(plan, routine, variable(builder, COEFFICIENTS, i), IN_FRAME, i);
-    for (size_t i = 0; i < request->constants.count; i++)
-        routine_load(plan, routine, request->constants.nodes[i], IN_FRAME, coefficient_count + i);
+        routine_load(plan, routine, variable(builder, COEFFICIENTS, i), IN_FRAME, request->constants.count + i);
 }
 
 static void build_adjoint(Plan *plan, const Builder *builder, const Node *units, bool is_gated, Routine *adjoint) {
@@ -165,22 +169,37 @@ static bool is_costly(const void *graph, Node node) {
     return operator_info(node_info(graph, node)->op)->is_costly;
 }
 
-static void save_costly_values(Plan *plan, Rule *rule) {
+static void save_costly_parts(Plan *plan, Routine *half, Routine *saver) {
     const Graph *graph = plan->problem->graph;
-    Walk walk = routine_walk(graph, &rule->adjoint, is_costly, graph);
-    for (size_t at = 0; at < walk.count; at++)
-        if (is_costly(graph, walk.nodes[at])) {
-            routine_store(plan, &rule->forward, walk.nodes[at], IN_SAVED, rule->saved_count);
-            routine_load(plan, &rule->adjoint, walk.nodes[at], IN_SAVED, rule->saved_count++);
-        }
+    Walk walk = routine_walk(graph, half, is_costly, graph);
+    for (size_t at = 0; at < walk.count; at++) {
+        if (!is_costly(graph, walk.nodes[at]))
+            continue;
+        size_t slot = 0;
+        while (slot < saver->store_count && saver->stores[slot].node != walk.nodes[at])
+            slot++;
+        if (slot == saver->store_count)
+            routine_store(plan, saver, walk.nodes[at], IN_SAVED, slot);
+        routine_load(plan, half, walk.nodes[at], IN_SAVED, slot);
+    }
     walk_destroy(&walk);
+}
+
+/* The costly parts read the value stream alone, so rules of many patterns share one routine for them. */
+static size_t add_saver(Plan *plan, const Builder *builder, const RuleRequest *request, Rule *rule) {
+    Routine saver = {.name = "activate_costly"};
+    routine_load(plan, &saver, variable(builder, SUMS, 0), IN_SUMS, 0);
+    load_constants(plan, request, &saver);
+    save_costly_parts(plan, &rule->forward, &saver);
+    save_costly_parts(plan, &rule->adjoint, &saver);
+    return routine_intern(plan, &plan->savers, &plan->saver_count, saver);
 }
 
 static Rule build_rule(Plan *plan, const RuleRequest *request) {
     const size_t count = streams_count(request->streams);
     Builder builder = {plan->problem->graph,       request->streams,     count, {request->activation}, 1,
                        PDEC_NEW(Expansion, count), PDEC_NEW(Node, count)};
-    Rule rule = {.forward.name = "activate", .adjoint.name = "activate_adjoint"};
+    Rule rule = {.forward.name = "activate", .adjoint.name = "activate_adjoint", .streams = count};
     Node *units = PDEC_NEW(Node, count);
     const size_t coefficient_count = build_units(&builder, request->is_gated, units);
     load_inputs(plan, &builder, request, coefficient_count, &rule.forward);
@@ -188,7 +207,7 @@ static Rule build_rule(Plan *plan, const RuleRequest *request) {
     for (size_t s = 0; s < count; s++)
         routine_store(plan, &rule.forward, units[s], IN_UNITS, s);
     build_adjoint(plan, &builder, units, request->is_gated, &rule.adjoint);
-    save_costly_values(plan, &rule);
+    rule.saver = add_saver(plan, &builder, request, &rule);
     free(units);
     free(builder.expansions);
     free(builder.activated);

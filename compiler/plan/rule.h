@@ -9,7 +9,7 @@
 typedef struct {
     const Streams *streams;
     Node activation; /* of OP_VARIABLE 0 */
-    Nodes constants; /* that the activation may read: in the frame they follow the combinations' coefficients */
+    Nodes constants; /* that the activation may read: in the frame they precede the combinations' coefficients */
     bool is_gated;
     bool needs_adjoint;
 } RuleRequest;

@@ -1,4 +1,4 @@
-/* Kernels on whole batches, on all of OpenMP's threads. Threads take fixed ranges of tiles and their sums are added in
+/* Kernels on whole batches, on all of OpenMP's threads. Threads take fixed ranges of points and their sums are added in
  * a fixed order in f64, so equal inputs and thread counts give equal bits. Memory does not grow with the batch.
  *
  * Where the instance has ranks, each takes a share of the points, and all get the whole result. So all must make the

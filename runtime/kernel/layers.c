@@ -4,7 +4,38 @@
 
 #include <string.h>
 
+enum {
+    CROWDED_STRIDE = 256 /* bytes: rows that are a multiple of this apart share too few of the cache's sets */
+};
+
 /* ---- Layout ---- */
+
+/* The cells of a layer's units: unit u of the tile's vector v is at base + u * unit_stride + v * vector_stride. */
+typedef struct {
+    char *base;
+    size_t count, unit_stride, vector_stride;
+} Cells;
+
+/* What the forward half leaves behind at a hidden layer. */
+typedef struct {
+    char *sums, *units, *gates, *saved;
+} Trace;
+
+struct Step {
+    const PdecSite *site;
+    const PdecLayer *layer;
+    const PdecRule *rule; /* NULL for a head */
+    size_t cell_bytes;
+    Trace trace;
+};
+
+/* In bytes. */
+struct Derivatives {
+    size_t summed, summed_stride; /* [input][output] for the first outputs */
+    size_t summed_count, summed_vectors;
+    size_t by_lanes; /* [input][output][lane] for the others */
+    size_t gates;    /* likewise */
+};
 
 static size_t gate_rows(const Pass *pass, const PdecLayer *layer) {
     return layer->gates == PDEC_NONE ? 0 : pass->engine->program->networks[layer->network].gate_count + 1;
@@ -21,7 +52,10 @@ static Derivatives derivatives_of(const Pass *pass, const PdecLayer *layer, size
         *offset = layer->offset * engine->vector_bytes;
     else if (!layer->is_first && layer->activation != PDEC_HEAD)
         parts.summed_count = layer->outputs - (4 * spare <= engine->lanes ? spare : 0);
-    parts.summed_stride = pdec_ceil_divide(parts.summed_count, engine->lanes) * engine->vector_bytes;
+    parts.summed_vectors = pdec_ceil_divide(parts.summed_count, engine->lanes);
+    parts.summed_stride = parts.summed_vectors * engine->vector_bytes;
+    if (parts.summed_stride && parts.summed_stride % CROWDED_STRIDE == 0)
+        parts.summed_stride += PDEC_ALIGNMENT;
     parts.summed = *offset;
     parts.by_lanes = parts.summed + (layer->inputs + 1) * parts.summed_stride;
     parts.gates = parts.by_lanes + (layer->inputs + 1) * (layer->outputs - parts.summed_count) * engine->vector_bytes;
@@ -29,43 +63,16 @@ static Derivatives derivatives_of(const Pass *pass, const PdecLayer *layer, size
     return parts;
 }
 
-static Cells packed_cells(const Pass *pass, char *base, size_t count, size_t streams) {
-    const size_t cell = streams * pass->engine->vector_bytes;
-    return (Cells){base, count, pass->capacity * cell, cell};
+static char *take_cells(const Pass *pass, size_t units, size_t cell_bytes) {
+    return pdec_workspace_take(pass->workspace, units * pass->capacity + PDEC_CELLS_AT_ONCE, cell_bytes);
 }
 
-static Cells take_cells(const Pass *pass, size_t count, size_t streams) {
-    Cells cells = packed_cells(pass, NULL, count, streams);
-    cells.base = pdec_workspace_take(pass->workspace, count, cells.unit_stride);
-    return cells;
-}
-
-static Cells frame_cells(const Pass *pass, const PdecSite *site, size_t slot, size_t count) {
-    const size_t bytes = pass->engine->vector_bytes;
-    return (Cells){pass->frames + slot * bytes, count, site->streams * bytes, pass->frame_bytes};
-}
-
-static char *vector_of(Cells cells, size_t vector) {
-    return cells.base + vector * cells.vector_stride;
-}
-
-/* The last unit is the constant 1, so that a bias is one more row of weights. */
-static void write_bias_unit(const Pass *pass, Cells units) {
-    char *unit = units.base + (units.count - 1) * units.unit_stride;
-    memset(unit, 0, units.unit_stride);
-    for (size_t v = 0; v < pass->capacity; v++)
-        for (size_t lane = 0; lane < pass->engine->lanes; lane++)
-            pdec_number_set(pass->engine, unit + v * units.vector_stride, lane, 1);
-}
-
-static Trace take_trace(const Pass *pass, const PdecSite *site, const PdecLayer *layer) {
-    const size_t saved_count = pass->engine->code->rules[site->rules[layer->activation]].saved_count;
-    Trace trace;
-    trace.sums = take_cells(pass, layer->outputs, site->streams);
-    trace.units = take_cells(pass, layer->outputs + 1, site->streams);
-    trace.gates = layer->gates == PDEC_NONE ? trace.sums : take_cells(pass, layer->outputs, site->streams);
-    trace.saved = take_cells(pass, layer->outputs, saved_count).base;
-    write_bias_unit(pass, trace.units);
+static Trace take_trace(const Pass *pass, const Step *step) {
+    const size_t units = step->layer->outputs;
+    Trace trace = {.sums = take_cells(pass, units, step->cell_bytes)};
+    trace.units = take_cells(pass, units + 1, step->cell_bytes);
+    trace.gates = step->layer->gates == PDEC_NONE ? trace.sums : take_cells(pass, units, step->cell_bytes);
+    trace.saved = take_cells(pass, units, step->rule->saved_count * pass->engine->vector_bytes);
     return trace;
 }
 
@@ -81,165 +88,167 @@ static void take_derivatives(Pass *pass) {
     pass->derivatives = memset(pdec_workspace_take(pass->workspace, bytes, 1), 0, bytes);
 }
 
-void pdec_layers_prepare(Pass *pass) {
-    const PdecModel *model = pass->engine->model;
+static void list_steps(Pass *pass) {
+    const PdecEngine *engine = pass->engine;
+    const PdecModel *model = engine->model;
     const PdecKernel *kernel = pass->kernel;
-    size_t widest = 0, streams = 0;
-    pass->traces = pdec_workspace_take(pass->workspace, kernel->site_count * model->layer_count, sizeof(Trace));
-    for (size_t s = 0; s < kernel->site_count; s++)
-        for (size_t l = 0; l < model->layer_count; l++) {
-            const PdecLayer *layer = &model->layers[l];
-            if (layer->network != kernel->sites[s].network || layer->activation == PDEC_HEAD)
-                continue;
-            pass->traces[s * model->layer_count + l] = take_trace(pass, &kernel->sites[s], layer);
-            widest = pdec_max(widest, pdec_round_up(layer->outputs, pass->engine->lanes));
-            streams = pdec_max(streams, kernel->sites[s].streams);
+    Step *step = pdec_workspace_take(pass->workspace, kernel->site_count * model->layer_count, sizeof(Step));
+    pass->steps = pdec_workspace_take(pass->workspace, kernel->site_count + 1, sizeof(Step *));
+    pass->steps[0] = step;
+    for (size_t s = 0; s < kernel->site_count; s++) {
+        const PdecSite *site = &kernel->sites[s];
+        for (const PdecLayer *layer = model->layers; layer < model->layers + model->layer_count; layer++)
+            if (layer->network == site->network)
+                *step++ =
+                    (Step){site, layer,
+                           layer->activation == PDEC_HEAD ? NULL : &engine->code->rules[site->rules[layer->activation]],
+                           .cell_bytes = site->streams * engine->vector_bytes};
+        pass->steps[s + 1] = step;
+    }
+}
+
+/* Without a backward half, all layers of all sites work in place in the same two buffers, which stay in the first
+ * cache. With one, those buffers are for the adjoints. */
+void pdec_layers_prepare(Pass *pass) {
+    list_steps(pass);
+    Step *first = pass->steps[0], *end = pass->steps[pass->kernel->site_count];
+    size_t widest = 0, cell_bytes = 0;
+    for (const Step *step = first; step < end; step++)
+        if (step->rule) {
+            widest = pdec_max(widest, pdec_round_up(step->layer->outputs, pass->engine->lanes) + PDEC_MAX_LANES);
+            cell_bytes =
+                pdec_max(cell_bytes, pdec_max(step->cell_bytes, step->rule->saved_count * pass->engine->vector_bytes));
         }
-    if (pass->kind == PASS_VALUES)
-        return;
-    pass->adjoints[0] = take_cells(pass, widest, streams).base;
-    pass->adjoints[1] = take_cells(pass, widest, streams).base;
-    pass->gate_adjoints = take_cells(pass, widest, streams).base;
-    pass->transposed = take_cells(pass, widest, streams).base;
-    take_derivatives(pass);
+    for (size_t i = 0; i < SCRATCH_COUNT; i++)
+        pass->scratch[i] = take_cells(pass, widest, cell_bytes);
+    for (Step *step = first; step < end; step++) {
+        char *own = pass->scratch[(step - first) % 2];
+        if (step->rule && pass->kind != PASS_VALUES)
+            step->trace = take_trace(pass, step);
+        else
+            step->trace = (Trace){own, own, pass->scratch[SCRATCH_GATES], pass->scratch[SCRATCH_SPARE]};
+    }
+    if (pass->kind != PASS_VALUES)
+        take_derivatives(pass);
 }
 
 /* ---- Both halves ---- */
 
-/* One layer of one site. */
-typedef struct {
-    const Pass *pass;
-    const PdecSite *site;
-    const PdecLayer *layer;
-    const Trace *trace;
-    size_t index;
-} Step;
-
-static Step step_at(const Pass *pass, size_t site, size_t layer) {
-    const PdecModel *model = pass->engine->model;
-    return (Step){pass, &pass->kernel->sites[site], &model->layers[layer],
-                  &pass->traces[site * model->layer_count + layer], layer};
+static inline Cells packed_cells(const Pass *pass, const Step *step, char *base, size_t count) {
+    return (Cells){base, count, pass->vectors * step->cell_bytes, step->cell_bytes};
 }
 
-static Cells inputs_of(const Step *step) {
-    return step->layer->is_first ? frame_cells(step->pass, step->site, step->site->features, step->layer->inputs + 1)
-                                 : step->trace[-1].units;
+static inline Cells frame_cells(const Pass *pass, const Step *step, size_t slot, size_t count) {
+    return (Cells){pass->frames + slot * pass->engine->vector_bytes, count, step->cell_bytes, pass->frame_bytes};
 }
 
-static Cells gate_inputs_of(const Step *step) {
-    return frame_cells(step->pass, step->site, step->site->gates, gate_rows(step->pass, step->layer));
+static inline char *vector_of(Cells cells, size_t vector) {
+    return cells.base + vector * cells.vector_stride;
 }
 
-static const PdecRule *rule_of(const Step *step) {
-    return &step->pass->engine->code->rules[step->site->rules[step->layer->activation]];
+/* The last unit is the constant 1. */
+static inline Cells inputs_of(const Pass *pass, const Step *step) {
+    const size_t count = step->layer->inputs + 1;
+    return step->layer->is_first ? frame_cells(pass, step, step->site->features, count)
+                                 : packed_cells(pass, step, step[-1].trace.units, count);
 }
 
-static char *saved_of(const Step *step, size_t vector) {
-    return step->trace->saved +
-           vector * step->layer->outputs * rule_of(step)->saved_count * step->pass->engine->vector_bytes;
+static inline Cells gate_inputs_of(const Pass *pass, const Step *step) {
+    return frame_cells(pass, step, step->site->gates, gate_rows(pass, step->layer));
 }
 
-static const char *coefficients_of(const Step *step, size_t vector) {
-    return vector_of(frame_cells(step->pass, step->site, step->site->coefficients, 0), vector);
+static inline const char *coefficients_of(const Pass *pass, const Step *step) {
+    return frame_cells(pass, step, step->site->coefficients, 0).base;
 }
 
 /* to = weights * from, in one product where the tile's vectors lie side by side in both. */
-static void multiply(const Step *step, Cells to, const char *weights, size_t offset, Cells from, bool accumulate) {
-    const Pass *pass = step->pass;
+static inline void multiply(const Pass *pass, const Step *step, Cells to, const char *weights, size_t offset,
+                            Cells from, bool accumulate) {
     const PdecEngine *engine = pass->engine;
-    const size_t streams = step->site->streams, cell = streams * engine->vector_bytes;
-    const size_t together = to.vector_stride == cell && from.vector_stride == cell ? pass->vectors : 1;
+    const size_t together = to.vector_stride == from.vector_stride ? pass->vectors : 1;
     for (size_t v = 0; v < pass->vectors; v += together)
         engine->code->layers.product(vector_of(to, v), to.unit_stride, weights + offset * engine->number_bytes,
                                      from.count * engine->number_bytes, vector_of(from, v), from.unit_stride, to.count,
-                                     from.count, together * streams, accumulate);
+                                     from.count, together * step->site->streams, accumulate);
 }
 
 /* ---- Forward ---- */
 
-static void activate(const Step *step) {
-    const Trace *trace = step->trace;
-    const char *weights = step->pass->engine->forward;
-    multiply(step, trace->sums, weights, step->layer->offset, inputs_of(step), false);
-    if (step->layer->gates != PDEC_NONE)
-        multiply(step, trace->gates, weights, step->layer->gates, gate_inputs_of(step), false);
-    for (size_t v = 0; v < step->pass->vectors; v++)
-        rule_of(step)->forward(vector_of(trace->sums, v), vector_of(trace->units, v), saved_of(step, v),
-                               vector_of(trace->gates, v), coefficients_of(step, v), trace->sums.count,
-                               trace->sums.unit_stride);
+static void activate(const Pass *pass, const Step *step) {
+    const Trace *trace = &step->trace;
+    const PdecLayer *layer = step->layer;
+    const char *weights = pass->engine->forward;
+    multiply(pass, step, packed_cells(pass, step, trace->sums, layer->outputs), weights, layer->offset,
+             inputs_of(pass, step), false);
+    if (layer->gates != PDEC_NONE)
+        multiply(pass, step, packed_cells(pass, step, trace->gates, layer->outputs), weights, layer->gates,
+                 gate_inputs_of(pass, step), false);
+    step->rule->forward(trace->sums, trace->units, trace->saved, trace->gates, coefficients_of(pass, step),
+                        pass->frame_bytes, layer->outputs, pass->vectors);
 }
 
 void pdec_layers_forward(const Pass *pass, size_t site) {
     bool has_outputs = false;
-    for (size_t l = 0; l < pass->engine->model->layer_count; l++) {
-        const Step step = step_at(pass, site, l);
-        if (step.layer->network != step.site->network)
-            continue;
-        if (step.layer->activation != PDEC_HEAD) {
-            activate(&step);
+    for (const Step *step = pass->steps[site]; step < pass->steps[site + 1]; step++) {
+        if (step->rule) {
+            activate(pass, step);
             continue;
         }
-        multiply(&step, frame_cells(pass, step.site, step.site->outputs, step.layer->outputs), pass->engine->forward,
-                 step.layer->offset, inputs_of(&step), has_outputs);
+        multiply(pass, step, frame_cells(pass, step, step->site->outputs, step->layer->outputs), pass->engine->forward,
+                 step->layer->offset, inputs_of(pass, step), has_outputs);
         has_outputs = true;
     }
 }
 
 /* ---- Backward ---- */
 
-static void add_by_lanes(const Step *step, char *derivatives, Cells inputs, Cells adjoints) {
-    for (size_t v = 0; v < step->pass->vectors; v++)
-        step->pass->engine->code->outers[step->site->outer](derivatives, vector_of(inputs, v), inputs.unit_stride,
-                                                            inputs.count, vector_of(adjoints, v), adjoints.unit_stride,
-                                                            adjoints.count);
+/* With one output the roles can be swapped, which makes the inner loop the long one. */
+static inline void add_by_lanes(const Pass *pass, const Step *step, size_t offset, Cells inputs, Cells adjoints) {
+    const Cells a = adjoints.count == 1 ? adjoints : inputs, b = adjoints.count == 1 ? inputs : adjoints;
+    for (size_t v = 0; v < pass->vectors; v++)
+        pass->engine->code->outers[step->site->outer](pass->derivatives + offset, vector_of(a, v), a.unit_stride,
+                                                      a.count, vector_of(b, v), b.unit_stride, b.count);
 }
 
-static void add_over_lanes(const Step *step, const Derivatives *parts, Cells inputs, Cells adjoints) {
-    const Pass *pass = step->pass;
+static inline void add_over_lanes(const Pass *pass, const Step *step, const Derivatives *parts, Cells inputs,
+                                  Cells adjoints) {
     const PdecAlgebra *algebra = &pass->engine->code->layers;
     const size_t across = pass->vectors * step->site->streams, stride = parts->summed_stride;
-    const size_t down = stride / pass->engine->vector_bytes;
-    algebra->transpose(pass->transposed, stride, adjoints.base, adjoints.unit_stride, down, across);
-    algebra->product(pass->derivatives + parts->summed, stride, inputs.base, inputs.unit_stride, pass->transposed,
-                     stride, inputs.count, across * algebra->lanes, down, true);
+    char *transposed = pass->scratch[SCRATCH_SPARE];
+    algebra->transpose(transposed, stride, adjoints.base, adjoints.unit_stride, parts->summed_vectors, across);
+    algebra->product(pass->derivatives + parts->summed, stride, inputs.base, inputs.unit_stride, transposed, stride,
+                     inputs.count, across * algebra->lanes, parts->summed_vectors, true);
 }
 
-static void add_derivatives(const Step *step, Cells adjoints) {
-    const Pass *pass = step->pass;
-    const Derivatives *parts = &pass->parts[step->index];
+static inline void add_derivatives(const Pass *pass, const Step *step, Cells adjoints) {
+    const Derivatives *parts = &pass->parts[step->layer - pass->engine->model->layers];
+    const Cells inputs = inputs_of(pass, step);
     if (parts->summed_count)
-        add_over_lanes(step, parts, inputs_of(step), adjoints);
+        add_over_lanes(pass, step, parts, inputs, adjoints);
     adjoints.base += parts->summed_count * adjoints.unit_stride;
     adjoints.count -= parts->summed_count;
     if (adjoints.count)
-        add_by_lanes(step, pass->derivatives + parts->by_lanes, inputs_of(step), adjoints);
+        add_by_lanes(pass, step, parts->by_lanes, inputs, adjoints);
     if (step->layer->gates != PDEC_NONE)
-        add_by_lanes(step, pass->derivatives + parts->gates, gate_inputs_of(step),
-                     packed_cells(pass, pass->gate_adjoints, step->layer->outputs, step->site->streams));
-}
-
-static void activate_adjoint(const Step *step, Cells adjoints) {
-    const Trace *trace = step->trace;
-    for (size_t v = 0; v < step->pass->vectors; v++)
-        rule_of(step)->adjoint(vector_of(trace->sums, v), vector_of(adjoints, v), saved_of(step, v),
-                               vector_of(trace->gates, v), step->pass->gate_adjoints + v * adjoints.vector_stride,
-                               coefficients_of(step, v), adjoints.count, adjoints.unit_stride);
+        add_by_lanes(pass, step, parts->gates, gate_inputs_of(pass, step),
+                     packed_cells(pass, step, pass->scratch[SCRATCH_GATES], step->layer->outputs));
 }
 
 void pdec_layers_backward(const Pass *pass, size_t site) {
-    for (size_t l = pass->engine->model->layer_count; l-- > 0;) {
-        const Step step = step_at(pass, site, l);
-        const PdecLayer *layer = step.layer;
-        if (layer->network != step.site->network || layer->is_frozen)
+    for (size_t l = (size_t)(pass->steps[site + 1] - pass->steps[site]); l-- > 0;) {
+        const Step *step = &pass->steps[site][l];
+        const PdecLayer *layer = step->layer;
+        if (layer->is_frozen)
             continue;
-        Cells adjoints = packed_cells(pass, pass->adjoints[l % 2], layer->outputs, step.site->streams);
-        if (layer->activation == PDEC_HEAD)
-            adjoints = frame_cells(pass, step.site, step.site->adjoints, layer->outputs);
-        else
-            activate_adjoint(&step, adjoints);
-        add_derivatives(&step, adjoints);
+        const Cells adjoints = step->rule ? packed_cells(pass, step, pass->scratch[l % 2], layer->outputs)
+                                          : frame_cells(pass, step, step->site->adjoints, layer->outputs);
+        if (step->rule)
+            step->rule->adjoint(step->trace.sums, adjoints.base, step->trace.saved, step->trace.gates,
+                                coefficients_of(pass, step), pass->frame_bytes, layer->outputs, pass->vectors,
+                                pass->scratch[SCRATCH_GATES]);
+        add_derivatives(pass, step, adjoints);
         if (!layer->is_first && !layer[-1].is_frozen)
-            multiply(&step, packed_cells(pass, pass->adjoints[(l - 1) % 2], layer->inputs, step.site->streams),
+            multiply(pass, step, packed_cells(pass, step, pass->scratch[(l - 1) % 2], layer->inputs),
                      pass->engine->backward, layer->offset, adjoints, false);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "kernel/pass.h"
 
-/* Takes the pass's traces and the buffers of its backward half from the workspace. */
+/* Takes the buffers of the pass's layers from the workspace. */
 void pdec_layers_prepare(Pass *pass);
 
 /* From the site's features in the frames to its outputs there. */

@@ -7,10 +7,11 @@
 #include <string.h>
 
 enum {
-    FULL_BLOCK = 3,           /* vectors that a product needs to keep the processor busy */
-    LONG_BLOCK = 12,          /* vectors that make it worth fetching weights from beyond the core's own cache */
-    CACHED_BYTES = 192 << 10, /* of weights, of which a gradient has three copies */
-    MOST_TILED_SITES = 8
+    FULL_ROW = 3,            /* vectors in a unit's cells that a product needs to keep the processor busy */
+    LONG_ROW = 12,           /* likewise, beyond which a longer tile gains nothing */
+    CACHED_BYTES = 64 << 10, /* of cells, for one site */
+    CELLS_PER_WEIGHT =
+        4 /* beyond that, a tile may still grow while it saves fetching weights of this share of its size */
 };
 
 void *pdec_workspace_take(Workspace *workspace, size_t count, size_t size) {
@@ -28,21 +29,24 @@ void *pdec_workspace_take(Workspace *workspace, size_t count, size_t size) {
     return buffer->memory;
 }
 
-size_t pdec_pass_capacity(const PdecEngine *engine, const PdecKernel *kernel, PassKind kind) {
-    if (kind == PASS_ROWS || kernel->site_count > MOST_TILED_SITES)
-        return 1;
-    size_t streams = 1;
+static size_t tile_vectors(const PdecEngine *engine, const PdecKernel *kernel) {
+    const PdecModel *model = engine->model;
+    size_t streams = 0, units = 0;
     for (size_t s = 0; s < kernel->site_count; s++)
-        streams = pdec_max(streams, kernel->sites[s].streams);
-    const bool is_cached = engine->model->weight_count * engine->number_bytes <= CACHED_BYTES;
-    return pdec_ceil_divide(is_cached ? FULL_BLOCK : LONG_BLOCK, streams);
+        streams += kernel->sites[s].streams;
+    streams = streams ? streams / kernel->site_count : 1;
+    for (size_t l = 0; l < model->layer_count; l++)
+        units += model->layers[l].outputs;
+    const size_t room = pdec_max(CACHED_BYTES, CELLS_PER_WEIGHT * model->weight_count * engine->number_bytes);
+    const size_t fitting = room / ((2 * units * streams + 1) * engine->vector_bytes);
+    return pdec_max(pdec_ceil_divide(FULL_ROW, streams), pdec_min(fitting, pdec_ceil_divide(LONG_ROW, streams)));
 }
 
 Pass pdec_pass_begin(const PdecEngine *engine, Workspace *workspace, const PdecBatch *batch, PassKind kind) {
     const PdecKernel *kernel = &engine->program->kernels[batch->kernel];
     Pass pass = {.engine = engine, .workspace = workspace, .kernel = kernel, .kind = kind};
     workspace->taken = 0;
-    pass.capacity = pdec_pass_capacity(engine, kernel, kind);
+    pass.capacity = kind == PASS_ROWS ? 1 : tile_vectors(engine, kernel);
     pass.frame_bytes = kernel->frame_size * engine->vector_bytes;
     pass.frames = pdec_workspace_take(workspace, pass.capacity, pass.frame_bytes);
     const size_t stride = pass.capacity * engine->lanes;

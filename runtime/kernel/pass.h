@@ -29,24 +29,18 @@ struct PdecEngine {
     size_t workspace_count;
 };
 
-/* The cells of a layer's units: unit u of the tile's vector v is at base + u * unit_stride + v * vector_stride. */
-typedef struct {
-    char *base;
-    size_t count, unit_stride, vector_stride;
-} Cells;
+/* One layer of one call site. */
+typedef struct Step Step;
 
-/* What the forward half leaves behind at one layer of one site. */
-typedef struct {
-    Cells sums, units, gates;
-    char *saved;
-} Trace;
+/* Where one layer's part of a pass's derivatives is. */
+typedef struct Derivatives Derivatives;
 
-/* Where one layer's part of a pass's derivatives is, in bytes. */
-typedef struct {
-    size_t summed, summed_count, summed_stride; /* [input][output] for the first outputs */
-    size_t by_lanes;                            /* [input][output][lane] for the others */
-    size_t gates;                               /* likewise */
-} Derivatives;
+/* Buffers that hold the cells of any layer. Layers take turns with the first two. */
+enum {
+    SCRATCH_GATES = 2,
+    SCRATCH_SPARE,
+    SCRATCH_COUNT
+};
 
 typedef enum {
     PASS_VALUES,
@@ -64,9 +58,8 @@ typedef struct {
     double *values;
     char *frames; /* one for each vector */
     size_t frame_bytes;
-    Trace *traces;                     /* [site][layer] */
-    char *adjoints[2], *gate_adjoints; /* of the layer at hand and the one before it */
-    char *transposed;
+    Step **steps; /* for each site its first one, then the end of them all */
+    char *scratch[SCRATCH_COUNT];
     char *derivatives;
     Derivatives *parts; /* for each layer */
 } Pass;
@@ -85,9 +78,6 @@ static inline void pdec_number_set(const PdecEngine *engine, void *numbers, size
 
 /* Not zeroed. */
 void *pdec_workspace_take(Workspace *workspace, size_t count, size_t size);
-
-/* How many vectors make a tile. */
-size_t pdec_pass_capacity(const PdecEngine *engine, const PdecKernel *kernel, PassKind kind);
 
 Pass pdec_pass_begin(const PdecEngine *engine, Workspace *workspace, const PdecBatch *batch, PassKind kind);
 

@@ -15,13 +15,12 @@ void pdec_sweep(PdecEngine *engine, const PdecBatch *batch, PassKind kind, size_
         engine->workspaces = pdec_reallocate(engine->workspaces, most, sizeof(Workspace));
     while (engine->workspace_count < most)
         engine->workspaces[engine->workspace_count++] = (Workspace){0};
-    const size_t length = engine->lanes * pdec_pass_capacity(engine, &engine->program->kernels[batch->kernel], kind);
-    const size_t tiles = pdec_ceil_divide(count, length);
-#pragma omp parallel if (tiles > 1)
+    const size_t vectors = pdec_ceil_divide(count, engine->lanes);
+#pragma omp parallel if (vectors > 2)
     {
         const size_t thread = (size_t)omp_get_thread_num(), threads = (size_t)omp_get_num_threads();
-        const size_t begin = tiles * thread / threads * length;
-        const size_t end = pdec_min(tiles * (thread + 1) / threads * length, count);
+        const size_t begin = vectors * thread / threads * engine->lanes;
+        const size_t end = pdec_min(vectors * (thread + 1) / threads * engine->lanes, count);
         if (begin < end) {
             Workspace workspace = engine->workspaces[thread]; /* a copy, since neighbours share a cache line */
             Pass pass = pdec_pass_begin(engine, &workspace, batch, kind);

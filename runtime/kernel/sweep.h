@@ -10,7 +10,7 @@ typedef void Share(const void *job, Pass *pass, size_t thread, size_t first, siz
 /* At most how many threads a sweep has. */
 size_t pdec_sweep_threads(void);
 
-/* Each thread gets a fixed run of whole tiles; one without any is not called. */
+/* Each thread gets a fixed run of whole vectors; one without any is not called. */
 void pdec_sweep(PdecEngine *engine, const PdecBatch *batch, PassKind kind, size_t first, size_t count, Share *share,
                 const void *job);
 

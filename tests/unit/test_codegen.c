@@ -17,40 +17,49 @@ static double activate(const Rig *rig, double x) {
     const PdecProgram *program = rig->compiled->program;
     const PdecRule *rule = &rig->compiled->code->rules[program->kernels[program->terms[0].kernel].sites[0].rules[0]];
     alignas(PDEC_ALIGNMENT) union {
-        float narrow[4 * PDEC_MAX_LANES];
-        double wide[2 * PDEC_MAX_LANES];
+        float narrow[4 * (1 + PDEC_CELLS_AT_ONCE) * PDEC_MAX_LANES];
+        double wide[2 * (1 + PDEC_CELLS_AT_ONCE) * PDEC_MAX_LANES];
     } sums = {{0}}, units, saved;
     if (program->precision == PDEC_F32)
         sums.narrow[0] = (float)x;
     else
         sums.wide[0] = x;
-    rule->forward(&sums, &units, &saved, &sums, &sums, 1, 0);
+    rule->forward(&sums, &units, &saved, &sums, &sums, 0, 1, 1);
     return program->precision == PDEC_F32 ? units.narrow[0] : units.wide[0];
 }
 
-static void check_activation(const char *name, PdecPrecision precision, PdecIsa isa) {
-    char *text =
-        pdec_format("space x in [0, 1] network u(x) = mlp(layers = [1], activation = %s) equation u = 0", name);
+/* Errors count against the value itself, down to `floor` times the argument or 1, whichever is less. */
+typedef struct {
+    const char *name;
+    double floor;
+    double far_left; /* the value at -1e30, or NaN where it has none */
+} Activation;
+
+static void check_activation(Activation activation, PdecPrecision precision, PdecIsa isa) {
+    char *text = pdec_format("space x in [0, 1] let f(s) = %s(s)\n"
+                             "network u(x) = mlp(layers = [1], activation = f) equation u = 0",
+                             activation.name);
     Rig rig = rig_create(text, precision, isa, 0);
     const double ulp = precision == PDEC_F32 ? FLT_EPSILON : DBL_EPSILON;
     for (size_t i = 0; i < 4000; i++) {
         const double x = (float)((i % 2 ? 1 : -1) * exp(18 * pdec_uniform(5, i) - 14));
-        const double expected = operator_evaluate(operator_find(name), &x);
-        ASSERT_NEAR(activate(&rig, x), expected, 4 * ulp * (strcmp(name, "sin") ? fabs(expected) : fmin(fabs(x), 1)));
+        const double expected = operator_evaluate(operator_find(activation.name), &x);
+        ASSERT_NEAR(activate(&rig, x), expected, 4 * ulp * fmax(fabs(expected), activation.floor * fmin(fabs(x), 1)));
     }
     CU_ASSERT(isnan(activate(&rig, NAN)));
-    if (strcmp(name, "sin") != 0)
-        ASSERT_NEAR(activate(&rig, -1e30), strcmp(name, "tanh") ? 0 : -1, 1e-7);
+    if (!isnan(activation.far_left))
+        ASSERT_NEAR(activate(&rig, -1e30), activation.far_left, 1e-7);
     rig_destroy(&rig);
     free(text);
 }
 
 static void activations_are_good_to_four_ulp(void) {
-    const char *const names[] = {"tanh", "sin", "sigmoid", "softplus"};
-    for (size_t i = 0; i < PDEC_LENGTH(names); i++)
+    const Activation activations[] = {{"tanh", 0, -1}, {"sigmoid", 0, 0}, {"softplus", 0, 0}, {"exp", 0, 0},
+                                      {"sin", 1, NAN}, {"cos", 1, NAN},   {"erfc", 1, 2}};
+    for (size_t i = 0; i < PDEC_LENGTH(activations); i++)
         for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
             for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32 && pdec_isa_runs_here(isa); precision++)
-                check_activation(names[i], precision, isa);
+                check_activation(activations[i], precision, isa);
 }
 
 static void check_functions(PdecPrecision precision, PdecIsa isa) {

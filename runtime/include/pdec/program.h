@@ -22,8 +22,9 @@ enum {
     PDEC_MAX_COORDINATES = 128, /* an axis fits a byte */
     PDEC_MAX_HOLES = 8,         /* that get points and features of their own */
     PDEC_MAX_HOLE_AXES = 3,
-    PDEC_MAX_LANES = 16, /* points in the widest vector */
-    PDEC_ALIGNMENT = 64  /* bytes in the widest vector */
+    PDEC_MAX_LANES = 16,    /* points in the widest vector */
+    PDEC_CELLS_AT_ONCE = 4, /* that a rule may take */
+    PDEC_ALIGNMENT = 64     /* bytes in the widest vector */
 };
 
 typedef enum {
@@ -215,7 +216,7 @@ typedef struct {
     size_t stage;                       /* sites whose arguments read other sites come in a later stage */
     size_t features;                    /* [feature, then a row for the bias][stream] */
     size_t gates;                       /* likewise */
-    size_t coefficients;                /* of the collapsed streams */
+    size_t coefficients;                /* the constants of the activation, then those of the collapsed streams */
     size_t outputs;                     /* [output][stream] */
     size_t adjoints;                    /* likewise */
     size_t outer;                       /* index of a PdecOuter */
@@ -377,14 +378,17 @@ typedef void PdecMap(const PdecContext *context, const double *columns, size_t c
 /* Below, memory is in the networks' precision and aligned, and strides count bytes. A *cell* is a vector for each
  * stream of one unit. */
 
-/* Applies an activation to `count` cells, `stride` apart. `saved` keeps what the adjoint would have to work out again,
- * `saved_count` vectors a cell. With gates, `gates` holds their cells. */
+/* Applies an activation to `count` units, each of `vectors` cells, and writes the constant 1 as one more unit, so that
+ * a bias is one more row of weights. `units` may be `sums`. `saved` keeps the activation's costly parts, `saved_count`
+ * vectors a cell; it and `sums` need room for PDEC_CELLS_AT_ONCE more cells. With gates, `gates` holds their cells.
+ * Each vector has its own coefficients, `stride` apart. */
 typedef void PdecActivate(const void *sums, void *units, void *saved, const void *gates, const void *coefficients,
-                          size_t count, size_t stride);
+                          size_t stride, size_t count, size_t vectors);
 
 /* Turns the adjoints of the units into those of the sums, in place, and writes those of the gates. */
 typedef void PdecActivateAdjoint(const void *sums, void *adjoints, const void *saved, const void *gates,
-                                 void *gate_adjoints, const void *coefficients, size_t count, size_t stride);
+                                 const void *coefficients, size_t stride, size_t count, size_t vectors,
+                                 void *gate_adjoints);
 
 typedef struct {
     PdecActivate *forward;
@@ -396,7 +400,8 @@ typedef struct {
 typedef void PdecOuter(void *result, const void *a, size_t a_stride, size_t a_count, const void *b, size_t b_stride,
                        size_t b_count);
 
-/* c = a b, or c += a b. `a` is `rows` x `depth` numbers; `b` and `c` have `vectors` vectors in a row. */
+/* c = a b, or c += a b. `a` is `rows` x `depth` numbers, with a depth of 1 or more; `b` and `c` have `vectors` vectors
+ * in a row. */
 typedef void PdecProduct(void *c, size_t c_stride, const void *a, size_t a_stride, const void *b, size_t b_stride,
                          size_t rows, size_t depth, size_t vectors, size_t accumulate);
 
