@@ -1,6 +1,7 @@
 #include "output/csv.h"
 
 #include "base/memory.h"
+#include "base/wide.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,19 +12,14 @@ enum {
     CHUNK = 1 << 15 /* points that are held at a time */
 };
 
-__extension__ typedef unsigned __int128 Wide;
-
 /* mantissa * 2^twos * 10^tens, exactly, rounded to the even neighbour on a tie. */
 static uint64_t scale_and_round(uint64_t mantissa, int twos, int tens) {
-    Wide product = mantissa, power = 5;
-    for (int rest = tens; rest; rest >>= 1, power *= power)
-        if (rest & 1)
-            product *= power;
+    const PdecWide product = mantissa * pdec_power_of_five(tens);
     const int shift = -(twos + tens);
     if (shift <= 0)
         return (uint64_t)(product << -shift);
     const uint64_t whole = (uint64_t)(product >> shift);
-    const Wide rest = product - ((Wide)whole << shift), half = (Wide)1 << (shift - 1);
+    const PdecWide rest = product - ((PdecWide)whole << shift), half = (PdecWide)1 << (shift - 1);
     return whole + (rest > half || (rest == half && (whole & 1)));
 }
 

@@ -1,6 +1,7 @@
 #include "points/cells.h"
 
 #include "base/memory.h"
+#include "base/wide.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -11,7 +12,7 @@
 enum {
     MAX_DIGITS = 400,
     MAX_EXPONENT = 100000,
-    EXACT_DIGITS = 15 /* any integer of so many is a double */
+    EXACT_EXPONENT = 27 /* five to this power fits 63 bits */
 };
 
 static bool ends_line(char byte) {
@@ -130,47 +131,68 @@ static bool read_exponent(const char *at, const char *end, long *exponent) {
     return at == end;
 }
 
-/* The digits times a power of ten, correctly rounded. Without a decimal mark, strtod is the same in every locale. */
-static double scale_digits(char *digits, size_t count, long exponent) {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    if (count <= EXACT_DIGITS && labs(exponent) < (long)PDEC_LENGTH(powers)) {
-        int64_t whole = 0;
-        for (size_t i = 0; i < count; i++)
-            whole = 10 * whole + (digits[i] - '0');
-        return exponent < 0 ? (double)whole / powers[-exponent] : (double)whole * powers[exponent];
+/* A number's digits, on both sides of its decimal mark. */
+typedef struct {
+    const char *start, *end;
+    size_t count;
+    uint64_t whole; /* all of them as one integer, if that fits */
+    bool overflows;
+} Digits;
+
+/* Reads on for as long as there are digits. */
+static inline Digits extend_digits(Digits digits, const char *end) {
+    for (; is_digit(digits.end, end); digits.end++, digits.count++) {
+        digits.overflows |= digits.whole >= UINT64_MAX / 10;
+        digits.whole = 10 * digits.whole + (uint64_t)(*digits.end - '0');
     }
-    digits[count++] = 'e';
-    digits[count++] = exponent < 0 ? '-' : '+';
+    return digits;
+}
+
+/* In integers, so that the conversion to a double is the only rounding. A quotient gets at least 63 bits, and its last
+ * one is set where there is a remainder, which tells a tie from a value just above it. */
+static double scale_exactly(uint64_t whole, int exponent) {
+    const uint64_t fives = (uint64_t)pdec_power_of_five(abs(exponent));
+    if (exponent >= 0 || whole == 0)
+        return ldexp((double)((PdecWide)whole * fives), exponent);
+    const int shift = 63 + __builtin_clzll(whole) - __builtin_clzll(fives);
+    const PdecWide shifted = (PdecWide)whole << shift;
+    const uint64_t quotient = (uint64_t)(shifted / fives);
+    return ldexp((double)(quotient | ((PdecWide)quotient * fives != shifted)), exponent - shift);
+}
+
+/* Without a decimal mark, strtod is the same in every locale. */
+static double scale_slowly(Digits digits, long exponent) {
+    char text[MAX_DIGITS + 16], *end = text;
+    for (const char *at = digits.start; at < digits.end; at++)
+        if (is_digit(at, digits.end))
+            *end++ = *at;
+    *end++ = 'e';
+    *end++ = exponent < 0 ? '-' : '+';
     for (long unit = 10L * MAX_EXPONENT; unit; unit /= 10)
-        digits[count++] = (char)('0' + labs(exponent) / unit % 10);
-    digits[count] = '\0';
-    return strtod(digits, NULL);
+        *end++ = (char)('0' + labs(exponent) / unit % 10);
+    *end = '\0';
+    return strtod(text, NULL);
 }
 
 bool pdec_cell_number(PdecCell cell, PdecNumber *number) {
     *number = (PdecNumber){.value = NAN};
-    const char *at = cell.start;
-    const bool is_negative = read_sign(&at, cell.end);
-    char digits[MAX_DIGITS + 16];
-    size_t count = 0, whole = 0;
-    for (; at < cell.end && count < MAX_DIGITS; at++) {
-        if (is_digit(at, cell.end)) {
-            digits[count++] = *at;
-            whole += !number->mark;
-        } else if ((*at == '.' || *at == ',') && !number->mark) {
-            number->mark = *at;
-        } else {
-            break;
-        }
-    }
-    if (!count)
+    const char *start = cell.start;
+    const bool is_negative = read_sign(&start, cell.end);
+    Digits digits = extend_digits((Digits){.start = start, .end = start}, cell.end);
+    const size_t before = digits.count;
+    if (digits.end < cell.end && (*digits.end == '.' || *digits.end == ','))
+        number->mark = *digits.end++;
+    digits = extend_digits(digits, cell.end);
+    const size_t after = digits.count - before;
+    if (!digits.count)
         return is_missing(cell);
-    long exponent = -(long)(count - whole);
-    if (at < cell.end && !read_exponent(at, cell.end, &exponent))
+    long exponent = -(long)after;
+    if (digits.count > MAX_DIGITS || (digits.end < cell.end && !read_exponent(digits.end, cell.end, &exponent)))
         return false;
-    number->may_group = at == cell.end && count - whole == 3 && whole >= 1 && whole <= 3 && digits[0] != '0';
-    const double size = scale_digits(digits, count, exponent);
+    number->may_group = digits.end == cell.end && after == 3 && before >= 1 && before <= 3 && *start != '0';
+    const double size = digits.overflows || labs(exponent) > EXACT_EXPONENT
+                            ? scale_slowly(digits, exponent)
+                            : scale_exactly(digits.whole, (int)exponent);
     number->value = is_negative ? -size : size;
     return isfinite(size);
 }

@@ -215,9 +215,12 @@ PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t 
     PdecBatch *batch = pdec_fresh_points(training->sources[term], count);
     double *values = pdec_batch_values(training, batch),
            *sizes = PDEC_NEW(double, program->terms[term].component_count);
-    pdec_term_sizes(training, term, batch, sizes);
+    /* A size is only a yardstick, so a share of a long table will do for it. */
+    PdecBatch *share = count > MOST_POINTS ? pdec_fresh_points(training->sources[term], MOST_POINTS) : NULL;
+    pdec_term_sizes(training, term, share ? share : batch, sizes);
+    pdec_batch_destroy(share);
     PdecMeasure measure = summarise(program, &program->terms[term], batch, values, sizes);
-    if (program->terms[term].order > 0 && conditions_clash(training, count))
+    if (program->terms[term].order > 0 && conditions_clash(training, pdec_min(count, MOST_POINTS)))
         measure.relative = relative_beside_clash(training, &program->terms[term], batch, values, sizes);
     free(sizes);
     free(values);

@@ -1,9 +1,11 @@
 /* Tables as people save them give the clean file's numbers, or a message with the place and the cause. */
 #include "base/memory.h"
 #include "base/random.h"
+#include "points/cells.h"
 #include "points/table.h"
 #include "suite.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,6 +118,35 @@ static void numbers_round_as_strtod_does(void) {
     }
 }
 
+static bool reads_as_strtod(const char *text) {
+    PdecNumber number;
+    return pdec_cell_number((PdecCell){text, strchr(text, 0)}, &number) && number.value == strtod(text, NULL);
+}
+
+/* Any digits at any power of ten; and decimals that lie halfway between two doubles, or next to that. */
+static void long_numbers_and_ties_round_as_strtod_does(void) {
+    size_t wrong = 0;
+    for (uint64_t i = 0; i < 100000; i++) {
+        char text[64];
+        snprintf(text, sizeof text, "%" PRIu64 "e%d", pdec_key(3, i) >> i % 64, (int)(i % 61) - 30);
+        wrong += !reads_as_strtod(text);
+        const uint64_t tie = pdec_key(4, i) >> 10 | 1 | (uint64_t)1 << 53;
+        snprintf(text, sizeof text, "%" PRIu64 "e-4", 625 * tie + i % 3 - 1);
+        wrong += !reads_as_strtod(text);
+    }
+    CU_ASSERT_EQUAL(wrong, 0);
+    static const char *const edges[] = {"0.000",
+                                        "18446744073709551615",
+                                        "18446744073709551616",
+                                        "1844674407370955160.9",
+                                        "0.000000000000000000000000001",
+                                        "9007199254740993",
+                                        "5.",
+                                        ".5"};
+    for (size_t i = 0; i < PDEC_LENGTH(edges); i++)
+        CU_ASSERT(reads_as_strtod(edges[i]));
+}
+
 static void the_hash_is_fnv(void) {
     PdecTable *table = pdec_table_create("t.csv", "a", 1);
     CU_ASSERT(pdec_table_hash(table) == 0xaf63dc4c8601ec8cU);
@@ -123,4 +154,4 @@ static void the_hash_is_fnv(void) {
 }
 
 SUITE(TEST(variants_read_alike), TEST(faults_are_located), TEST(one_column_never_serves_two_names), TEST(gaps_are_nan),
-      TEST(numbers_round_as_strtod_does), TEST(the_hash_is_fnv))
+      TEST(numbers_round_as_strtod_does), TEST(long_numbers_and_ties_round_as_strtod_does), TEST(the_hash_is_fnv))

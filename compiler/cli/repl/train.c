@@ -149,7 +149,7 @@ static bool write_run(Prompt *prompt, const PdecRecord *record, const char *path
         pdec_verdict_destroy(verdict);
     }
     if (is_written) {
-        report_write(folder, session->training.instance, session->training.model);
+        report_write_session(folder, session, judge);
         printf("wrote %s\n", folder->path);
     }
     if (folder && folder->earlier)
