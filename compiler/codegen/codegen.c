@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The graph is simplified and the loops are blocked already, so little is left to do, and compiling stays quick. */
-static const char passes[] = "function(mem2reg,early-cse,loop-mssa(loop-rotate),dce)";
+static const char passes[] = "function(sroa,early-cse,loop-mssa(loop-rotate),dce)";
 
 static Emitted copy_bytes(const char *bytes, size_t size) {
     return (Emitted){memcpy(pdec_allocate(size + 1, 1), bytes, size), size};

@@ -31,7 +31,7 @@ static Value call_named(const Emitter *emitter, const char *name, Value *argumen
     Value function = LLVMGetNamedFunction(emitter->module, name);
     if (!function) {
         function = LLVMAddFunction(emitter->module, name, signature);
-        emit_attribute(emitter, function, "nounwind");
+        emit_attribute(emitter, function, "nounwind", 0);
     }
     return LLVMBuildCall2(emitter->builder, signature, function, arguments, (unsigned)count, "");
 }
@@ -256,7 +256,6 @@ static long double scaled_erfc(long double ratio) {
     return expl(x * x) * erfcl(x);
 }
 
-/* The bell is written as in the derivative, so that LLVM computes it once for both. */
 Value emit_erfc(const Emitter *emitter, Value x) {
     LLVMBuilderRef builder = emitter->builder;
     const Format *format = &formats[emitter->precision];

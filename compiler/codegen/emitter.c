@@ -17,10 +17,10 @@ Emitter emitter_for(const Emitter *emitter, PdecPrecision precision, size_t lane
     return other;
 }
 
-void emit_attribute(const Emitter *emitter, Value function, const char *name) {
+void emit_attribute(const Emitter *emitter, Value function, const char *name, size_t value) {
     const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
     LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(emitter->context, kind, 0));
+                            LLVMCreateEnumAttribute(emitter->context, kind, value));
 }
 
 Value emit_function(const Emitter *emitter, const char *name, const char *signature, Value *parameters) {
@@ -31,7 +31,7 @@ Value emit_function(const Emitter *emitter, const char *name, const char *signat
     Value function = LLVMAddFunction(emitter->module, name,
                                      LLVMFunctionType(LLVMVoidTypeInContext(emitter->context), types, count, 0));
     LLVMSetLinkage(function, LLVMInternalLinkage);
-    emit_attribute(emitter, function, "nounwind");
+    emit_attribute(emitter, function, "nounwind", 0);
     /* Left to itself, LLVM splits 512-bit vectors in two. */
     LLVMAddTargetDependentFunctionAttr(function, "min-legal-vector-width", "512");
     LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
@@ -52,6 +52,10 @@ Value emit_local(const Emitter *emitter, Value initial) {
     LLVMPositionBuilderAtEnd(emitter->builder, here);
     emit_set(emitter, local, initial);
     return local;
+}
+
+Value emit_array(const Emitter *emitter, size_t count) {
+    return emit_local(emitter, LLVMGetPoison(LLVMArrayType2(emitter->vector, count)));
 }
 
 Value emit_get(const Emitter *emitter, Value local) {

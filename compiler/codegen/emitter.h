@@ -33,12 +33,15 @@ Emitter emitter_for(const Emitter *emitter, PdecPrecision precision, size_t lane
 /* Starts a private function that returns nothing. `signature` has a `p` for each pointer and an `n` for each size; the
  * arguments are put in `parameters`. */
 Value emit_function(const Emitter *emitter, const char *name, const char *signature, Value *parameters);
-void emit_attribute(const Emitter *emitter, Value function, const char *name);
+void emit_attribute(const Emitter *emitter, Value function, const char *name, size_t value); /* 0 for a flag */
 
 /* A variable on the stack, which ends up in a register. */
 Value emit_local(const Emitter *emitter, Value initial);
 Value emit_get(const Emitter *emitter, Value local);
 void emit_set(const Emitter *emitter, Value local, Value value);
+
+/* The address of room for some vectors on the stack. */
+Value emit_array(const Emitter *emitter, size_t count);
 
 LLVMBasicBlockRef emit_block(const Emitter *emitter);
 

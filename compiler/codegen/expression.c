@@ -210,7 +210,7 @@ static Value context_field(const Emission *emission, size_t offset) {
 /* The arguments and then the result pass through an array on the stack. */
 static Value external(const Emission *emission, const NodeInfo *info) {
     const Emitter *emitter = emission->emitter;
-    Value array = emit_local(emitter, LLVMGetPoison(LLVMArrayType2(emitter->vector, info->arity + 1)));
+    Value array = emit_array(emitter, info->arity + 1);
     for (size_t i = 0; i < info->arity; i++)
         emit_store(emitter, emit_offset(emitter, array, i * emitter->vector_bytes),
                    number_of(emission, info->operands[i]));

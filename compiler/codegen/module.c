@@ -15,9 +15,11 @@ enum {
 
 static void finish(const Emitter *emitter, Value function, bool is_worth_optimising) {
     LLVMBuildRetVoid(emitter->builder);
+    /* Else registers are spilled across cache lines, or not, as the caller's stack happens to lie. */
+    emit_attribute(emitter, function, "alignstack", emitter->target->vector_bytes);
     if (!is_worth_optimising) {
-        emit_attribute(emitter, function, "noinline");
-        emit_attribute(emitter, function, "optnone");
+        emit_attribute(emitter, function, "noinline", 0);
+        emit_attribute(emitter, function, "optnone", 0);
     }
 }
 
@@ -97,7 +99,9 @@ static size_t emit_cells(const Emitter *emitter, const Plan *plan, const Rule *r
     memory.bases[IN_FRAME] = emit_get(emitter, coefficients);
     if (half == &rule->adjoint)
         memory.bases[IN_GATE_ADJOINTS] = emit_address(emitter, p[GATE_ADJOINTS], cell.index, cell_bytes);
-    const size_t nodes = emit_routine(emitter, plan->problem->graph, half, &memory);
+    memory.bases[IN_SERIES] = emit_array(emitter, rule->series.store_count);
+    size_t nodes = emit_routine(emitter, plan->problem->graph, &rule->series, &memory);
+    nodes += emit_routine(emitter, plan->problem->graph, half, &memory);
     Value next = emit_address(emitter, memory.bases[IN_FRAME], emit_size(emitter, 1), p[STRIDE]);
     emit_set(emitter, coefficients,
              LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, next, end, ""), p[COEFFICIENTS], next, ""));
@@ -162,7 +166,7 @@ static Value emit_rules(const Emitter *emitter, const Plan *plan) {
     for (size_t i = 0; i < plan->rule_count; i++) {
         const Rule *rule = &plan->rules[i];
         Value fields[3] = {emit_forward(emitter, plan, rule, savers[rule->saver])};
-        fields[1] = rule->has_adjoint ? emit_adjoint(emitter, plan, rule) : LLVMConstNull(emitter->pointer);
+        fields[1] = rule->adjoint.store_count ? emit_adjoint(emitter, plan, rule) : LLVMConstNull(emitter->pointer);
         fields[2] = emit_size(emitter, plan->savers[rule->saver].store_count);
         rules[i] = record(emitter, fields, PDEC_LENGTH(fields));
     }

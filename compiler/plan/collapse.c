@@ -52,7 +52,7 @@ static bool can_collapse(const Search *search, PdecPartial partial) {
     const Graph *graph = search->problem->graph;
     for (size_t i = 0; i < search->site->call_count; i++) {
         PdecPartial rest;
-        if (partial_split(node_info(graph, search->site->calls[i])->partial, partial, &rest) != 0 && rest.order)
+        if (partial_split(node_info(graph, search->site->calls[i])->partial, partial, &rest) && rest.order)
             return false;
     }
     for (size_t c = 0; c < search->component_count; c++)

@@ -13,6 +13,7 @@ typedef enum {
     IN_SUMS,
     IN_UNITS, /* for a rule's adjoint: the adjoints */
     IN_SAVED,
+    IN_SERIES, /* in registers */
     IN_GATES,
     IN_GATE_ADJOINTS,
     SPACE_COUNT
@@ -33,17 +34,17 @@ typedef struct {
 } Routine;
 
 typedef struct {
-    Routine forward, adjoint;
+    size_t saver;             /* among the plan's */
+    Routine series;           /* Taylor's series of the activation and of its slope, with which both halves start */
+    Routine forward, adjoint; /* the adjoint is empty where nothing needs it */
     size_t streams;
-    size_t saver; /* among the plan's */
-    bool has_adjoint;
 } Rule;
 
 typedef struct {
     Problem *problem;
     Routine *maps;
     Rule *rules;
-    Routine *savers; /* from a unit's sum to the costly parts of an activation, which both halves of a rule load */
+    Routine *savers; /* from a unit's sum to the costly parts of an activation, which its series loads */
     size_t *outers;  /* the number of streams of each */
     size_t map_count, rule_count, saver_count, outer_count;
     const char **stream_names; /* for each kernel, its sites and their streams in words */

@@ -1,5 +1,5 @@
-/* An activation's rule: how it changes the streams of one unit, by Faà di Bruno's formula, and how a gate does, by
- * Leibniz's. The adjoint comes from the differentiator. */
+/* An activation's rule: how it changes the streams of one unit, by Taylor's series, and how a gate does, by
+ * a product. The adjoint comes from the differentiator. */
 #ifndef PDEC_PLAN_RULE_H
 #define PDEC_PLAN_RULE_H
 

@@ -93,9 +93,11 @@ Sites sites_find(Problem *problem, Node *components, size_t count, bool is_diffe
 
 Node site_derivative_scale(const Problem *problem, const Site *site, PdecPartial partial) {
     Node scale = NODE_ONE;
-    for (size_t i = 0; i < partial.order; i++)
-        scale = node_divide(problem->graph, scale,
+    for (size_t i = 0, repeats = 0; i < partial.order; i++) {
+        repeats = i > 0 && partial.axes[i - 1] == partial.axes[i] ? repeats + 1 : 1;
+        scale = node_divide(problem->graph, node_scale(problem->graph, (double)repeats, scale),
                             problem_half_range(problem, network_of(problem, site)->coordinates[partial.axes[i]]));
+    }
     return scale;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
 /* Rewrites the components in place where derivatives collapse into combinations. */
 Sites sites_find(Problem *problem, Node *components, size_t count, bool is_differentiated);
 
-/* What turns a derivative by scaled coordinates into one in the user's units. */
+/* What turns a stream into a derivative in the user's units. */
 Node site_derivative_scale(const Problem *problem, const Site *site, PdecPartial partial);
 
 /* The call that gives a derivative of the site's own output number `output`. */

@@ -39,22 +39,13 @@ PdecPartial partial_without(PdecPartial partial, size_t position) {
     return lower;
 }
 
-double partial_split(PdecPartial whole, PdecPartial part, PdecPartial *rest) {
-    double ways = 1, repeats = 0;
+bool partial_split(PdecPartial whole, PdecPartial part, PdecPartial *rest) {
     *rest = whole;
     for (size_t i = 0; i < part.order; i++) {
-        double choices = 0;
-        size_t position = 0;
-        for (size_t j = 0; j < rest->order; j++)
-            if (rest->axes[j] == part.axes[i]) {
-                choices++;
-                position = j;
-            }
-        if (choices == 0)
-            return 0;
-        repeats = i > 0 && part.axes[i - 1] == part.axes[i] ? repeats + 1 : 1;
-        ways = ways * choices / repeats;
-        *rest = partial_without(*rest, position);
+        const uint8_t *axis = memchr(rest->axes, part.axes[i], rest->order);
+        if (!axis)
+            return false;
+        *rest = partial_without(*rest, (size_t)(axis - rest->axes));
     }
-    return ways;
+    return true;
 }

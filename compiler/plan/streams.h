@@ -1,5 +1,6 @@
 /* The derivatives that one call site carries through the layers. They are taken by coordinates scaled to [-1, 1], so
- * that their sizes do not depend on the user's units. */
+ * that their sizes do not depend on the user's units, and divided by the factorials of Taylor's series, so that
+ * products need no binomial coefficients. */
 #ifndef PDEC_PLAN_STREAMS_H
 #define PDEC_PLAN_STREAMS_H
 
@@ -33,9 +34,8 @@ void streams_add_below(PdecArena *arena, Streams *streams, PdecPartial partial);
 /* Puts the plain streams in their order, once all are added. */
 void streams_sort(Streams *streams);
 
-/* In how many ways `part` can be picked from `whole`, which is its coefficient in Leibniz's rule; 0 if it is no part of
- * it. `rest` is what remains. */
-double partial_split(PdecPartial whole, PdecPartial part, PdecPartial *rest);
+/* Whether `part` can be picked from `whole`, and what then remains. */
+bool partial_split(PdecPartial whole, PdecPartial part, PdecPartial *rest);
 
 PdecPartial partial_without(PdecPartial partial, size_t position);
 

@@ -51,37 +51,84 @@ static bool is_variable_or_free_of_it(const void *context, Node node) {
     return node <= variable->by || !node_reads(variable->graph, node, node_info(variable->graph, variable->by)->reads);
 }
 
-static Node tangent_of(Graph *graph, const Walk *walk, const Node *tangents, Node node) {
+/* The nodes whose derivative of one order is needed, and those derivatives. */
+typedef struct {
+    Walk walk;
+    Node *derivatives;
+} Order;
+
+static Node derivative_of(const Order *orders, size_t n, Node node) {
+    return n ? orders[n].derivatives[walk_find(&orders[n].walk, node)] : node;
+}
+
+/* The chain rule gives the first derivative as slopes times tangents, and Leibniz's rule takes that to order `n`. */
+static Node chain(Graph *graph, const Order *orders, size_t n, Node node) {
     const NodeInfo *info = node_info(graph, node);
     if (picks(info->op)) {
         const Pick pick = pick_of(graph, info);
-        return node_if(graph, pick.condition, tangents[walk_find(walk, pick.branches[0])],
-                       tangents[walk_find(walk, pick.branches[1])]);
+        return node_if(graph, pick.condition, derivative_of(orders, n, pick.branches[0]),
+                       derivative_of(orders, n, pick.branches[1]));
     }
     Node sum = NODE_ZERO;
     for (size_t i = 0; i < info->arity; i++) {
-        const Node tangent = tangents[walk_find(walk, info->operands[i])];
-        if (tangent != NODE_ZERO)
-            sum = node_add(graph, sum, node_multiply(graph, slope_of(graph, node, i), tangent));
+        Node share = NODE_ZERO;
+        for (size_t k = 0, ways = 1; k < n; ways = ways * (n - 1 - k) / (k + 1), k++) {
+            const Node tangent = derivative_of(orders, n - k, info->operands[i]);
+            if (tangent == NODE_ZERO)
+                continue;
+            const Node slope = node_scale(graph, (double)ways, derivative_of(orders, k, slope_of(graph, node, i)));
+            share = node_add(graph, share, node_multiply(graph, slope, tangent));
+        }
+        sum = node_add(graph, sum, share);
     }
     return sum;
 }
 
-Node node_derive(Graph *graph, Node root, Node by) {
-    const Variable variable = {graph, by};
-    Walk walk = walk_create(graph, &root, 1, is_variable_or_free_of_it, &variable);
-    Node *tangents = PDEC_NEW(Node, walk.count);
-    for (size_t at = 0; at < walk.count; at++) {
-        const Node node = walk.nodes[at];
-        if (is_variable_or_free_of_it(&variable, node))
-            tangents[at] = node == by ? NODE_ONE : NODE_ZERO;
-        else
-            tangents[at] = tangent_of(graph, &walk, tangents, node);
+/* What one order needs of the order below: its own nodes, and their slopes. */
+static Walk walk_with_slopes(Graph *graph, const Walk *walk, const Variable *variable) {
+    size_t count = walk->count;
+    for (size_t at = 0; at < walk->count; at++)
+        count += node_info(graph, walk->nodes[at])->arity;
+    Node *roots = PDEC_NEW(Node, count);
+    count = 0;
+    for (size_t at = 0; at < walk->count; at++) {
+        const Node node = roots[count++] = walk->nodes[at];
+        const NodeInfo *info = node_info(graph, node);
+        for (size_t i = 0; i < info->arity && !is_variable_or_free_of_it(variable, node); i++)
+            if (info->operands[i] == variable->by || !is_variable_or_free_of_it(variable, info->operands[i]))
+                roots[count++] = slope_of(graph, node, i);
     }
-    const Node derivative = tangents[walk.count - 1];
-    free(tangents);
-    walk_destroy(&walk);
-    return derivative;
+    const Walk wider = walk_create(graph, roots, count, is_variable_or_free_of_it, variable);
+    free(roots);
+    return wider;
+}
+
+void node_derivatives(Graph *graph, Node root, Node by, size_t order, Node *results) {
+    const Variable variable = {graph, by};
+    Order *orders = PDEC_NEW(Order, order + 1);
+    for (size_t n = order; n > 0; n--)
+        orders[n].walk = n == order ? walk_create(graph, &root, 1, is_variable_or_free_of_it, &variable)
+                                    : walk_with_slopes(graph, &orders[n + 1].walk, &variable);
+    for (size_t n = 1; n <= order; n++) {
+        orders[n].derivatives = PDEC_NEW(Node, orders[n].walk.count);
+        for (size_t at = 0; at < orders[n].walk.count; at++) {
+            const Node node = orders[n].walk.nodes[at], plain = node == by && n == 1 ? NODE_ONE : NODE_ZERO;
+            orders[n].derivatives[at] =
+                is_variable_or_free_of_it(&variable, node) ? plain : chain(graph, orders, n, node);
+        }
+    }
+    for (size_t n = 0; n <= order; n++) {
+        results[n] = derivative_of(orders, n, root);
+        walk_destroy(&orders[n].walk);
+        free(orders[n].derivatives);
+    }
+    free(orders);
+}
+
+Node node_derive(Graph *graph, Node root, Node by) {
+    Node results[2];
+    node_derivatives(graph, root, by, 1, results);
+    return results[1];
 }
 
 /* ---- Reverse mode ---- */
