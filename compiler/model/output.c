@@ -12,8 +12,10 @@ static void add_output(Checker *checker, const char *name, Node node, const Node
     const PdecSpan span = checker_span(checker, at);
     PlaceDraft draft = {.where = NODE_ONE, .spans_no_more = true};
     axes_add(checker, &draft.axes, &node, 1);
+    /* The verdict estimates the errors of the program's own outputs. */
+    const bool is_differentiated = checker->request->output_count == 0;
     PdecOutput output = {.name = name,
-                         .kernel = problem_add_kernel(checker->problem, &node, 1, false, PDEC_NONE),
+                         .kernel = problem_add_kernel(checker->problem, &node, 1, is_differentiated, PDEC_NONE),
                          .place = place_draft(checker, place_without_table(PDEC_INTERIOR, span), draft),
                          .span = span};
     output.refined = refined ? problem_add_kernel(checker->problem, refined, 1, false, output.kernel) : PDEC_NONE;

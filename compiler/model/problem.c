@@ -1,6 +1,7 @@
 #include "model/problem.h"
 
 #include "base/memory.h"
+#include "symbolic/walk.h"
 
 #include <stdlib.h>
 
@@ -37,6 +38,12 @@ size_t problem_add_formula(Problem *problem, const Node *results, size_t count) 
 
 size_t problem_add_kernel(Problem *problem, const Node *components, size_t count, bool is_differentiated,
                           size_t sibling) {
+    Walk integrals = walk_leaves(problem->graph, components, is_differentiated ? count : 0, READS_INTEGRAL);
+    for (size_t i = 0; i < integrals.count; i++) {
+        const size_t input = node_info(problem->graph, integrals.nodes[i])->index;
+        problem->kernels[problem->program.inputs[input].kernel].is_differentiated = true;
+    }
+    walk_destroy(&integrals);
     return PDEC_PUSH(problem->arena, problem->kernels, problem->program.kernel_count,
                      (KernelForm){copy_nodes(problem, components, count), is_differentiated, sibling});
 }

@@ -86,12 +86,6 @@ static size_t add_kernel(Checker *checker, Nodes marked, bool is_differentiated,
     Node *nodes = PDEC_MAKE(checker->arena, Node, marked.count);
     for (size_t i = 0; i < marked.count; i++)
         nodes[i] = jump_strip(checker, marked.nodes[i]);
-    Walk integrals = walk_leaves(checker->graph, nodes, is_differentiated ? marked.count : 0, READS_INTEGRAL);
-    for (size_t i = 0; i < integrals.count; i++) {
-        const size_t input = node_info(checker->graph, integrals.nodes[i])->index;
-        checker->problem->kernels[checker->program->inputs[input].kernel].is_differentiated = true;
-    }
-    walk_destroy(&integrals);
     return problem_add_kernel(checker->problem, nodes, marked.count, is_differentiated, sibling);
 }
 

@@ -116,6 +116,14 @@ static void write_members(FILE *stream, json_t *object, const char *heading, con
     fputs("</table>\n", stream);
 }
 
+static void write_names(FILE *stream, json_t *names, const char *heading) {
+    if (json_array_size(names) == 0)
+        return;
+    fprintf(stream, "<table><tr><th>%s\n<tr><td>", heading);
+    write_value(stream, names, "%g");
+    fputs("</table>\n", stream);
+}
+
 static void write_verdict(FILE *stream, const json_t *summary) {
     static const char *const meanings[][2] = {
         {"converged", "training ended by itself, and every enforced term holds"},
@@ -155,7 +163,11 @@ static void write_tables(FILE *stream, const json_t *summary) {
     write_records(stream, json_object_get(summary, "terms"), terms);
     write_records(stream, json_object_get(summary, "references"), references);
     write_members(stream, json_object_get(summary, "estimated_error"), "Estimated error", "%.0e");
+    write_members(stream, json_object_get(summary, "not_unique"), "Not unique", "%g");
     write_members(stream, json_object_get(summary, "unknowns"), "Unknowns", "%.7g");
+    write_members(stream, json_object_get(summary, "standard_errors"), "Standard errors", "%.1e");
+    write_names(stream, json_object_get(summary, "undetermined"), "Not determined");
+    write_names(stream, json_object_get(summary, "at_bound"), "On a bound");
     write_members(stream, json_object_get(summary, "outputs"), "Outputs", "%.7g");
     write_members(stream, json_object_get(summary, "coarse_integrals"), "Change with twice as many nodes", "%.1e");
     fputs("</div>\n", stream);

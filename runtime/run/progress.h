@@ -1,8 +1,8 @@
-/* What a person sees of a run: progress while it trains, and a table when it ends. */
+/* What a person sees of a run while it trains. */
 #ifndef PDEC_RUN_PROGRESS_H
 #define PDEC_RUN_PROGRESS_H
 
-#include "run/verdict.h"
+#include "train/loop.h"
 
 /* One line that rewrites itself on a terminal, and a plain line now and then anywhere else. */
 typedef struct {
@@ -19,12 +19,5 @@ void pdec_progress_step(void *context, const PdecSession *session, const PdecSte
 
 /* Clears the live line, before anything else is printed. */
 void pdec_progress_clear(PdecProgress *progress);
-
-void pdec_verdict_print(FILE *stream, const PdecVerdict *verdict, const PdecSession *session);
-
-/* Located messages: why a run failed, the terms that do not hold and where, and integrals with too few nodes.
- * `way_on` is the help where a limit came first. */
-void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session, const char *way_on,
-                         PdecDiagnostics *diagnostics);
 
 #endif

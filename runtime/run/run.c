@@ -6,6 +6,7 @@
 #include "run/inputs.h"
 #include "run/lockstep.h"
 #include "run/manifest.h"
+#include "run/outcome.h"
 #include "run/progress.h"
 #include "run/resume.h"
 #include "run/saved.h"

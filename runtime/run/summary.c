@@ -64,11 +64,8 @@ static json_t *describe_terms(const PdecProgram *program, const PdecVerdict *ver
     return terms;
 }
 
-static json_t *describe_unknowns(const PdecModel *model) {
-    const PdecProgram *program = model->program;
-    double *values = PDEC_NEW(double, program->unknown_total);
-    for (size_t i = 0; i < program->unknown_total; i++)
-        values[i] = pdec_model_unknown(model, i);
+/* Takes over a number for each component. */
+static json_t *describe_by_unknown(const PdecProgram *program, double *values) {
     json_t *unknowns = json_object();
     for (const PdecUnknown *unknown = program->unknowns; unknown < program->unknowns + program->unknown_count;
          unknown++)
@@ -76,6 +73,13 @@ static json_t *describe_unknowns(const PdecModel *model) {
                             pdec_json_numbers(values + unknown->first, unknown->size, unknown->is_vector));
     free(values);
     return unknowns;
+}
+
+static json_t *describe_unknowns(const PdecModel *model) {
+    double *values = PDEC_NEW(double, model->program->unknown_total);
+    for (size_t i = 0; i < model->program->unknown_total; i++)
+        values[i] = pdec_model_unknown(model, i);
+    return describe_by_unknown(model->program, values);
 }
 
 static json_t *describe_outputs(const PdecProgram *program, const PdecVerdict *verdict) {
@@ -87,6 +91,42 @@ static json_t *describe_outputs(const PdecProgram *program, const PdecVerdict *v
                                 pdec_json_numbers(verdict->outputs[o], count, count > 1));
     }
     return outputs;
+}
+
+static json_t *describe_errors(const PdecProgram *program, const PdecEstimate *estimate) {
+    json_t *errors = json_object();
+    for (size_t o = 0; o < program->output_count; o++)
+        set_number(errors, program->outputs[o].name, estimate->outputs[o].error);
+    return errors;
+}
+
+static json_t *describe_free_outputs(const PdecProgram *program, const PdecEstimate *estimate) {
+    json_t *outputs = json_object();
+    for (size_t o = 0; o < program->output_count; o++)
+        if (estimate->outputs[o].freedom != PDEC_DETERMINED)
+            json_object_set_new(outputs, program->outputs[o].name,
+                                json_string(estimate->outputs[o].freedom == PDEC_FREE ? "free" : "up to a constant"));
+    return outputs;
+}
+
+static json_t *describe_standard_errors(const PdecProgram *program, const PdecEstimate *estimate) {
+    double *values = PDEC_NEW(double, program->unknown_total);
+    for (size_t i = 0; i < program->unknown_total; i++)
+        values[i] = estimate->unknowns[i].error;
+    return describe_by_unknown(program, values);
+}
+
+/* The components of unknowns that are undetermined, or else those that are at a bound. */
+static json_t *describe_flagged(const PdecProgram *program, const PdecEstimate *estimate, bool undetermined) {
+    json_t *names = json_array();
+    for (const PdecUnknown *unknown = program->unknowns; unknown < program->unknowns + program->unknown_count;
+         unknown++)
+        for (size_t i = 0; i < unknown->size; i++) {
+            if (pdec_unknown_is_flagged(&estimate->unknowns[unknown->first + i], undetermined))
+                json_array_append_new(names, unknown->is_vector ? json_sprintf("%s[%zu]", unknown->name, i + 1)
+                                                                : json_string(unknown->name));
+        }
+    return names;
 }
 
 static json_t *describe_coarse(const PdecVerdict *verdict) {
@@ -133,6 +173,11 @@ json_t *pdec_summary_create(const PdecRecord *record, const PdecVerdict *verdict
     json_object_set_new(summary, "terms", describe_terms(program, verdict, false));
     json_object_set_new(summary, "unknowns", describe_unknowns(session->training.model));
     json_object_set_new(summary, "outputs", describe_outputs(program, verdict));
+    json_object_set_new(summary, "estimated_error", describe_errors(program, verdict->estimate));
+    json_object_set_new(summary, "not_unique", describe_free_outputs(program, verdict->estimate));
+    json_object_set_new(summary, "standard_errors", describe_standard_errors(program, verdict->estimate));
+    json_object_set_new(summary, "undetermined", describe_flagged(program, verdict->estimate, true));
+    json_object_set_new(summary, "at_bound", describe_flagged(program, verdict->estimate, false));
     json_object_set_new(summary, "references", describe_terms(program, verdict, true));
     json_object_set_new(summary, "coarse_integrals", describe_coarse(verdict));
     json_object_set(summary, "program", json_object_get(record->manifest, "program"));

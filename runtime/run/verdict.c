@@ -1,12 +1,10 @@
 #include "run/verdict.h"
 
 #include "base/memory.h"
+#include "run/review.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* Loose enough for conditions that clash at a corner. */
-static const double holding_limit = 0.05;
 
 /* A smaller change leaves six digits alone. */
 static const double quadrature_limit = 1e-6;
@@ -78,7 +76,7 @@ static PdecTermVerdict judge_term(const PdecTraining *training, size_t index, Pd
                                .measure =
                                    pdec_term_measure(training, index, pdec_dense_count(training, source, term->kernel)),
                                .is_enforced = pdec_term_is_enforced(term, method)};
-    verdict.holds = verdict.measure.relative < holding_limit;
+    verdict.holds = verdict.measure.relative < PDEC_HOLDING_LIMIT;
     return verdict;
 }
 
@@ -140,9 +138,18 @@ static void check_integrals(const PdecJudge *judge, const PdecTraining *training
     }
 }
 
-static PdecStatus status_of(PdecEnding ending, bool all_hold) {
+/* All constraints, or just those that the last stage answers for. */
+static bool all_hold(const PdecProgram *program, const PdecVerdict *verdict, bool enforced) {
+    for (size_t t = 0; t < program->term_count; t++)
+        if (!verdict->terms[t].holds &&
+            (enforced ? verdict->terms[t].is_enforced : pdec_term_is_enforced(&program->terms[t], PDEC_TANABE)))
+            return false;
+    return true;
+}
+
+static PdecStatus status_of(PdecEnding ending, bool holds) {
     if (ending == PDEC_ENDED_ITSELF)
-        return all_hold ? PDEC_CONVERGED : PDEC_UNSATISFIED;
+        return holds ? PDEC_CONVERGED : PDEC_UNSATISFIED;
     if (ending == PDEC_ENDED_AT_LIMIT)
         return PDEC_STOPPED;
     return ending == PDEC_ENDED_NOT_FINITE ? PDEC_DIVERGED : PDEC_INTERRUPTED;
@@ -153,15 +160,15 @@ PdecVerdict *pdec_verdict_create(const PdecJudge *judge, const PdecSession *sess
     const PdecProgram *program = training->instance->program;
     PdecVerdict *verdict = PDEC_NEW(PdecVerdict, 1);
     verdict->terms = PDEC_NEW(PdecTermVerdict, program->term_count);
-    pdec_measure_load(training, session->domains, training->model);
-    bool all_hold = true;
-    for (size_t t = 0; t < program->term_count; t++) {
+    PdecModel *sized = pdec_measure_load(training, session->domains, training->model);
+    for (size_t t = 0; t < program->term_count; t++)
         verdict->terms[t] = judge->references[t]
                                 ? compare(training, judge->references[t], program->terms[t].kernel)
                                 : judge_term(training, t, schedule->stages[schedule->count - 1].settings.method);
-        all_hold &= verdict->terms[t].holds || !verdict->terms[t].is_enforced;
-    }
-    verdict->status = status_of(session->ending, all_hold);
+    verdict->estimate = pdec_estimate_create(training, sized, judge->outputs, all_hold(program, verdict, false));
+    pdec_model_destroy(sized);
+    pdec_review_terms(training->instance, verdict->estimate, verdict->terms);
+    verdict->status = status_of(session->ending, all_hold(program, verdict, true));
     verdict->output_count = program->output_count;
     verdict->outputs = PDEC_NEW(double *, program->output_count);
     for (size_t o = 0; o < program->output_count; o++)
@@ -176,6 +183,7 @@ void pdec_verdict_destroy(PdecVerdict *verdict) {
         return;
     for (size_t o = 0; o < verdict->output_count; o++)
         free(verdict->outputs[o]);
+    pdec_estimate_destroy(verdict->estimate);
     free(verdict->outputs);
     free(verdict->coarse);
     free(verdict->terms);

@@ -2,10 +2,13 @@
 #ifndef PDEC_RUN_VERDICT_H
 #define PDEC_RUN_VERDICT_H
 
-#include "output/outputs.h"
+#include "estimate/estimate.h"
 #include "run/flags.h"
 #include "train/loop.h"
 #include "train/measure.h"
+
+/* Of `relative`: loose enough for conditions that clash at a corner. */
+#define PDEC_HOLDING_LIMIT 0.05
 
 typedef enum {
     PDEC_CONVERGED,
@@ -19,6 +22,7 @@ typedef struct {
     PdecExtent extent;
     PdecMeasure measure; /* not for a reference */
     bool is_enforced, holds;
+    double plain;                      /* `relative`, where the outputs' errors have since replaced that; else 0 */
     double relative_l2, max_error, r2; /* for a reference */
 } PdecTermVerdict;
 
@@ -36,6 +40,7 @@ typedef struct {
     size_t output_count;
     PdecCoarseIntegral *coarse;
     size_t coarse_count;
+    PdecEstimate *estimate;
 } PdecVerdict;
 
 /* The places of references and outputs, which training never sees. */

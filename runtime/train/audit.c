@@ -315,14 +315,23 @@ static bool blame(const PdecTraining *training, const PdecAudit *audit, const Pd
     return !isfinite(value);
 }
 
-bool pdec_audit_blame(const PdecTraining *training, size_t term, size_t count, PdecDiagnostics *diagnostics) {
+static bool is_suspect(const PdecAudit *audit, size_t term) {
+    return audit->kind == PDEC_AUDIT_FINITE && audit->term == term;
+}
+
+bool pdec_audit_blame(const PdecTraining *training, size_t term, PdecDiagnostics *diagnostics) {
     const PdecProgram *program = training->instance->program;
-    PdecBatch *points = pdec_fresh_points(training->sources[term], count);
+    const PdecAudit *audit = program->audits, *const end = audit + program->audit_count;
+    while (audit < end && !is_suspect(audit, term))
+        audit++;
+    if (audit == end)
+        return false;
+    const PdecSource *source = training->sources[term];
+    PdecBatch *points = pdec_fresh_points(source, pdec_dense_count(training, source, program->terms[term].kernel));
     const size_t failure = first_failure(training, points);
     bool is_found = false;
-    for (size_t a = 0; a < program->audit_count && failure != PDEC_NONE && !is_found; a++)
-        if (program->audits[a].kind == PDEC_AUDIT_FINITE && program->audits[a].term == term)
-            is_found = blame(training, &program->audits[a], points, failure, diagnostics);
+    for (; audit < end && failure != PDEC_NONE && !is_found; audit++)
+        is_found = is_suspect(audit, term) && blame(training, audit, points, failure, diagnostics);
     pdec_batch_destroy(points);
     return is_found;
 }

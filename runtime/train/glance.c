@@ -20,10 +20,10 @@ bool pdec_terms_are_finite(const PdecTraining *training, PdecDiagnostics *diagno
     const PdecProgram *program = training->instance->program;
     const size_t errors = diagnostics->error_count;
     for (size_t t = 0; t < program->term_count; t++) {
-        if (!training->sources[t])
+        if (!training->sources[t] || pdec_audit_blame(training, t, diagnostics))
             continue;
         const PdecMeasure measure = pdec_term_measure(training, t, quick_count(training, t));
-        if (isfinite(measure.rms) || pdec_audit_blame(training, t, quick_count(training, t), diagnostics))
+        if (isfinite(measure.rms))
             continue;
         char *point = pdec_point_describe(program, t, measure.worst);
         pdec_report(diagnostics,

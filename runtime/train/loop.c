@@ -72,7 +72,7 @@ static bool meets_tolerance(const Stage *stage) {
     if (stage->settings->tolerance == 0 || training->step % interval)
         return false;
     PdecModel *best = stage->method->best(stage->self);
-    pdec_measure_load(training, stage->session->domains, best);
+    pdec_model_destroy(pdec_measure_load(training, stage->session->domains, best));
     const bool is_met = pdec_terms_meet_tolerance(training, stage->settings);
     pdec_engine_load(training->engine, training->model);
     pdec_model_destroy(best);

@@ -97,7 +97,7 @@ static double least_scale(PdecScaling scaling, double range) {
     return offset > ldexp(least, -MOST_GROWTH) && range > offset / 8 ? fmin(least, offset) : least;
 }
 
-void pdec_measure_load(const PdecTraining *training, PdecSource *const *domains, const PdecModel *model) {
+PdecModel *pdec_measure_load(const PdecTraining *training, PdecSource *const *domains, const PdecModel *model) {
     PdecModel *sized = pdec_model_copy(model);
     pdec_engine_load(training->engine, model);
     for (size_t n = 0; n < model->program->network_count; n++) {
@@ -117,7 +117,7 @@ void pdec_measure_load(const PdecTraining *training, PdecSource *const *domains,
         pdec_batch_destroy(batch);
     }
     pdec_engine_load(training->engine, sized);
-    pdec_model_destroy(sized);
+    return sized;
 }
 
 /* Like fmax, but NaN wins. */
@@ -128,13 +128,14 @@ static double larger(double a, double b) {
 static PdecMeasure summarise(const PdecProgram *program, const PdecTerm *term, const PdecBatch *batch,
                              const double *values, const double *sizes) {
     PdecMeasure measure = {0};
-    double *squares = PDEC_NEW(double, term->component_count), worst = -1;
+    double *squares = PDEC_NEW(double, 2 * term->component_count), *means = squares + term->component_count, worst = -1;
     size_t worst_point = 0;
     for (size_t i = 0; i < batch->count; i++) {
         double square = 0, scaled = 0;
         for (size_t c = 0; c < term->component_count; c++) {
             const double violation = pdec_violation(term, c, values[c * batch->stride + i]);
             squares[c] += batch->weights[i] * violation * violation;
+            means[c] += batch->weights[i] * fabs(violation);
             square += violation * violation;
             scaled += fabs(violation) / sizes[c];
         }
@@ -148,6 +149,7 @@ static PdecMeasure summarise(const PdecProgram *program, const PdecTerm *term, c
     for (size_t c = 0; c < term->component_count; c++) {
         measure.rms += squares[c];
         measure.relative = larger(measure.relative, sqrt(squares[c]) / sizes[c]);
+        measure.spread = larger(measure.spread, means[c] / sizes[c]);
     }
     measure.rms = sqrt(measure.rms);
     measure.max = sqrt(measure.max);

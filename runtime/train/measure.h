@@ -7,14 +7,15 @@
 typedef struct {
     double rms, max; /* of the violation's length over the components, in the user's units */
     double relative; /* the largest among the components of the rms over the natural size */
+    double spread;   /* likewise of the mean violation, which a small part of the place cannot rule */
     double mean;     /* of the first component: for `minimize`, its integral over the place's measure */
     double worst[PDEC_MAX_COORDINATES]; /* where the violation is largest for its size, or first not finite */
 } PdecMeasure;
 
 /* Loads a model to be measured. An output's scale was guessed before training, and sets the least natural size of all
  * that reads it, so a guess above the output's whole range is lowered to that. No value changes by a bit. `domains`
- * has a source for each network's kernel. */
-void pdec_measure_load(const PdecTraining *training, PdecSource *const *domains, const PdecModel *model);
+ * has a source for each network's kernel. The caller destroys the model that was loaded. */
+PdecModel *pdec_measure_load(const PdecTraining *training, PdecSource *const *domains, const PdecModel *model);
 
 /* For the model that is loaded. The points depend on `count` alone. */
 PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t count);

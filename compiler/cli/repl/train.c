@@ -4,6 +4,7 @@
 #include "cli/repl/prompt.h"
 #include "results/report.h"
 #include "run/manifest.h"
+#include "run/outcome.h"
 #include "run/progress.h"
 #include "run/record.h"
 #include "run/settings.h"
