@@ -40,7 +40,6 @@ set_property(TEST ${all_tests} PROPERTY TIMEOUT 600)
 # A rank that waits yields its core, and a busy neighbour would keep that for a whole time slice.
 set_property(TEST programs/test_mpi PROPERTY PROCESSORS 4)
 
-add_custom_target(benchmarks)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
 foreach(source ${bench_sources})
   get_filename_component(name ${source} NAME_WE)
@@ -48,7 +47,6 @@ foreach(source ${bench_sources})
   set_target_properties(benchmark_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY bench)
   target_include_directories(benchmark_${name} PRIVATE unit)
   target_link_libraries(benchmark_${name} pdec_test_support)
-  add_dependencies(benchmarks benchmark_${name})
 endforeach()
 
 # Without libFuzzer the targets are only compiled, which keeps them in step with the code and lets them be linted.

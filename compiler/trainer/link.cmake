@@ -4,6 +4,8 @@ string(REGEX REPLACE "\\.so$" ".a" openblas_archive ${OPENBLAS_LIBRARY})
 string(REGEX REPLACE "\\.so$" ".a" jansson_archive ${JANSSON_LIBRARY})
 list(GET OpenMP_C_LIB_NAMES 0 openmp)
 set(link_words ${openblas_archive} ${jansson_archive} -l:lib${openmp}.a -lm -pthread -static-libgcc)
+# The linker makes hash tables for each of OpenBLAS's thousands of objects, and at their usual size those take 350 MB.
+list(APPEND link_words -Wl,--hash-size=127)
 if(PDEC_SANITIZE OR PDEC_FUZZ)
   list(APPEND link_words -fsanitize=address,undefined)
 else()

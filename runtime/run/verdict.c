@@ -69,13 +69,13 @@ static PdecTermVerdict compare(const PdecTraining *training, const PdecSource *s
                              .r2 = 1 - error / variance};
 }
 
-static PdecTermVerdict judge_term(const PdecTraining *training, size_t index, PdecMethodKind method) {
+static PdecTermVerdict judge_term(const PdecTraining *training, size_t index, PdecMethodKind method, bool has_clash) {
     const PdecTerm *term = &training->instance->program->terms[index];
     const PdecSource *source = training->sources[index];
-    PdecTermVerdict verdict = {.extent = pdec_source_extent(source),
-                               .measure =
-                                   pdec_term_measure(training, index, pdec_dense_count(training, source, term->kernel)),
-                               .is_enforced = pdec_term_is_enforced(term, method)};
+    PdecTermVerdict verdict = {
+        .extent = pdec_source_extent(source),
+        .measure = pdec_term_measure(training, index, pdec_dense_count(training, source, term->kernel), has_clash),
+        .is_enforced = pdec_term_is_enforced(term, method)};
     verdict.holds = verdict.measure.relative < PDEC_HOLDING_LIMIT;
     return verdict;
 }
@@ -161,10 +161,12 @@ PdecVerdict *pdec_verdict_create(const PdecJudge *judge, const PdecSession *sess
     PdecVerdict *verdict = PDEC_NEW(PdecVerdict, 1);
     verdict->terms = PDEC_NEW(PdecTermVerdict, program->term_count);
     PdecModel *sized = pdec_measure_load(training, session->domains, training->model);
+    const bool has_clash = pdec_conditions_clash(training, SIZE_MAX);
     for (size_t t = 0; t < program->term_count; t++)
-        verdict->terms[t] = judge->references[t]
-                                ? compare(training, judge->references[t], program->terms[t].kernel)
-                                : judge_term(training, t, schedule->stages[schedule->count - 1].settings.method);
+        verdict->terms[t] =
+            judge->references[t]
+                ? compare(training, judge->references[t], program->terms[t].kernel)
+                : judge_term(training, t, schedule->stages[schedule->count - 1].settings.method, has_clash);
     verdict->estimate = pdec_estimate_create(training, sized, judge->outputs, all_hold(program, verdict, false));
     pdec_model_destroy(sized);
     pdec_review_terms(training->instance, verdict->estimate, verdict->terms);

@@ -22,7 +22,7 @@ bool pdec_terms_are_finite(const PdecTraining *training, PdecDiagnostics *diagno
     for (size_t t = 0; t < program->term_count; t++) {
         if (!training->sources[t] || pdec_audit_blame(training, t, diagnostics))
             continue;
-        const PdecMeasure measure = pdec_term_measure(training, t, quick_count(training, t));
+        const PdecMeasure measure = pdec_term_measure(training, t, quick_count(training, t), false);
         if (isfinite(measure.rms))
             continue;
         char *point = pdec_point_describe(program, t, measure.worst);
@@ -40,6 +40,7 @@ bool pdec_terms_are_finite(const PdecTraining *training, PdecDiagnostics *diagno
 
 static bool is_within(const PdecTraining *training, const PdecSettings *settings, bool is_dense) {
     const PdecProgram *program = training->instance->program;
+    const bool has_clash = pdec_conditions_clash(training, is_dense ? SIZE_MAX : QUICK_POINTS);
     size_t enforced = 0, measured = 0;
     for (size_t t = 0; t < program->term_count; t++)
         enforced += pdec_term_is_enforced(&program->terms[t], settings->method);
@@ -49,7 +50,7 @@ static bool is_within(const PdecTraining *training, const PdecSettings *settings
             continue;
         const size_t count =
             is_dense ? pdec_dense_count(training, training->sources[t], term->kernel) : quick_count(training, t);
-        if (!(pdec_term_measure(training, t, count).relative < settings->tolerance))
+        if (!(pdec_term_measure(training, t, count, has_clash).relative < settings->tolerance))
             return false;
         measured++;
     }

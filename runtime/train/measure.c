@@ -189,11 +189,15 @@ static bool term_clashes(const PdecTraining *training, size_t t, size_t count) {
     return clashes;
 }
 
-static bool conditions_clash(const PdecTraining *training, size_t count) {
+bool pdec_conditions_clash(const PdecTraining *training, size_t most) {
     const PdecProgram *program = training->instance->program;
-    for (size_t t = 0; t < program->term_count; t++)
-        if (is_value_condition(&program->terms[t]) && term_clashes(training, t, count))
+    for (size_t t = 0; t < program->term_count; t++) {
+        if (!is_value_condition(&program->terms[t]))
+            continue;
+        const size_t dense = pdec_dense_count(training, training->sources[t], program->terms[t].kernel);
+        if (term_clashes(training, t, pdec_min(dense, most)))
             return true;
+    }
     return false;
 }
 
@@ -212,7 +216,7 @@ static double relative_beside_clash(const PdecTraining *training, const PdecTerm
     return relative;
 }
 
-PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t count) {
+PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t count, bool has_clash) {
     const PdecProgram *program = training->instance->program;
     PdecBatch *batch = pdec_fresh_points(training->sources[term], count);
     double *values = pdec_batch_values(training, batch),
@@ -222,7 +226,7 @@ PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t 
     pdec_term_sizes(training, term, share ? share : batch, sizes);
     pdec_batch_destroy(share);
     PdecMeasure measure = summarise(program, &program->terms[term], batch, values, sizes);
-    if (program->terms[term].order > 0 && conditions_clash(training, pdec_min(count, MOST_POINTS)))
+    if (program->terms[term].order > 0 && has_clash)
         measure.relative = relative_beside_clash(training, &program->terms[term], batch, values, sizes);
     free(sizes);
     free(values);

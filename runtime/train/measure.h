@@ -17,8 +17,11 @@ typedef struct {
  * has a source for each network's kernel. The caller destroys the model that was loaded. */
 PdecModel *pdec_measure_load(const PdecTraining *training, PdecSource *const *domains, const PdecModel *model);
 
-/* For the model that is loaded. The points depend on `count` alone. */
-PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t count);
+/* For the model that is loaded. The points depend on `count` alone. `has_clash` changes only `relative`. */
+PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t count, bool has_clash);
+
+/* Whether any condition clashes, on a verdict's points of each or on `most` if those are fewer. */
+bool pdec_conditions_clash(const PdecTraining *training, size_t most);
 
 /* Enough points of a kernel's source for a verdict: all rows of a table, and in a continuum far more than training
  * takes, so that a jump between two of its points shows. */

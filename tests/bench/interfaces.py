@@ -37,9 +37,9 @@ def burgers(weights: int = 900) -> str:
 
 
 def many_terms(count: int) -> str:
-    """No two terms are alike, so each needs code of its own."""
-    terms = (f"equation e{k}: u_t + u*u_x = nu*u_xx + sin({k}*u)*t^{k + 1}\n" for k in range(1, count - 2))
-    return burgers() + "".join(terms)
+    """Equations and conditions in turn. No two are alike, so each needs code of its own."""
+    kinds = "initial u = -sin(pi*x) + x^{0}/1e3\n", "equation u_t + u*u_x = nu*u_xx + sin({0}*u)*t^{0}\n"
+    return burgers() + "".join(kinds[k % 2].format(k) for k in range(3, count))
 
 
 def grid(points: int) -> str:
@@ -139,27 +139,27 @@ ONE_STEP = "--method penalty --steps 1"
 FORMULA = "data u = -sin(pi*x)*exp(-t)\n"
 
 CASES = [
-    method("the default", 20, ""),
-    method("project", 10, "--method project"),
-    method("penalty", 500, "--method penalty"),
-    method("penalty by L-BFGS", 200, "--method penalty --optimizer lbfgs"),
-    method("dual", 500, "--method dual"),
-    method("augmented dual", 200, "--method dual --augmented true"),
-    method("reduced", 500, "--method tanabe --mode reduced"),
-    method("pointwise", 200, "--method tanabe --mode pointwise"),
-    method("fit", 500, "--method fit", FORMULA),
+    method("the default", 10, ""),
+    method("project", 5, "--method project"),
+    method("penalty", 300, "--method penalty"),
+    method("penalty by L-BFGS", 100, "--method penalty --optimizer lbfgs"),
+    method("dual", 300, "--method dual"),
+    method("augmented dual", 100, "--method dual --augmented true"),
+    method("reduced", 300, "--method tanabe --mode reduced"),
+    method("pointwise", 100, "--method tanabe --mode pointwise"),
+    method("fit", 300, "--method fit", FORMULA),
     Case("run, one step", 10, "terms", lambda b, n: b.run(many_terms(n), ONE_STEP)),
     Case("run, one step among holes", 10**5, "points", lambda b, n: b.run(
         HOLES + f"equation laplacian(u) = 1 with points = {n}\nboundary u = 0 with points = {n}\n", ONE_STEP)),
     Case("run, --resume", 10**4, "weights", Bench.resume),
     Case("table, check", 10**6, "rows", lambda b, n: b.pdec("check", b.program(b.with_data(n)))),
-    Case("table, 20 default steps", 10**6, "rows", lambda b, n: b.run(b.with_data(n), "--steps 20")),
-    Case("table, 500 steps of fit", 10**6, "rows", lambda b, n: b.run(b.with_data(n), "--method fit --steps 500")),
+    Case("table, 10 default steps", 10**6, "rows", lambda b, n: b.run(b.with_data(n), "--steps 10")),
+    Case("table, 300 steps of fit", 10**6, "rows", lambda b, n: b.run(b.with_data(n), "--method fit --steps 300")),
     Case("field, one step", 10**5, "nodes", lambda b, n: b.run(b.with_field(n), ONE_STEP)),
     Case("check", 10, "terms", lambda b, n: b.pdec("check", b.program(many_terms(n)))),
     Case("build", 10, "terms", lambda b, n: b.build(many_terms(n))),
     Case("build, with a table", 10**5, "rows", lambda b, n: b.build(b.with_data(n))),
-    Case("trainer, penalty", 500, "steps", lambda b, n: b.trainer(burgers(), f"--method penalty --steps {n}")),
+    Case("trainer, penalty", 300, "steps", lambda b, n: b.trainer(burgers(), f"--method penalty --steps {n}")),
     Case("trainer, one step", 10**5, "rows", lambda b, n: b.trainer(b.with_data(n), ONE_STEP)),
     Case("prompt, a constant", 10, "terms", lambda b, n: b.prompt(many_terms(n), "const nu = {}e-2")),
     Case("prompt, a term", 10, "terms", lambda b, n: b.prompt(many_terms(n), "equation flow: u_t = {}*u_xx")),

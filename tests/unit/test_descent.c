@@ -198,11 +198,11 @@ static void constraints_decay_exponentially(void) {
             trial_with("data u = sin(x)\nconstraint u_x + k*v^3 = 2 where x = 1",
                        power == 1 ? "tanabe(mode = pointwise, optimizer = sgd, rate = 5e-4, steps = 2000, batch = 16)"
                                   : "tanabe(mode = reduced, optimizer = sgd, rate = 5e-4, steps = 2000, batch = 16)");
-        const double before = pdec_term_measure(trial.training, 1, 1).rms,
-                     misfit = pdec_term_measure(trial.training, 0, 99).rms;
+        const double before = pdec_term_measure(trial.training, 1, 1, false).rms,
+                     misfit = pdec_term_measure(trial.training, 0, 99, false).rms;
         pdec_train(trial.session, &trial.schedule, &(PdecObserver){0}, &trial.diagnostics);
-        ASSERT_NEAR(pow(pdec_term_measure(trial.training, 1, 1).rms / before, power), exp(-1), 2e-3);
-        CU_ASSERT(pdec_term_measure(trial.training, 0, 99).rms != misfit);
+        ASSERT_NEAR(pow(pdec_term_measure(trial.training, 1, 1, false).rms / before, power), exp(-1), 2e-3);
+        CU_ASSERT(pdec_term_measure(trial.training, 0, 99, false).rms != misfit);
         trial_destroy(&trial);
     }
 }

@@ -140,11 +140,11 @@ static void widening_keeps_the_function(void) {
                                "network v(x) = mlp(layers = [5], fourier = 3)\nnetwork w(x)\nunknown a = 2\n"
                                "equation u_xx + v*w_x = a*k\n");
     const PdecTraining *training = trial.training;
-    const double before = pdec_term_measure(training, 0, 64).rms;
+    const double before = pdec_term_measure(training, 0, 64, false).rms;
     PdecModel *wide = pdec_shape_widen(training->model, (PdecStyle){.gain = 2, .head = 1}, 900, 1);
     CU_ASSERT(wide->parameter_count > 2 * training->model->parameter_count);
     pdec_engine_load(training->engine, wide);
-    ASSERT_NEAR(pdec_term_measure(training, 0, 64).rms, before, 1e-13 * before);
+    ASSERT_NEAR(pdec_term_measure(training, 0, 64, false).rms, before, 1e-13 * before);
     pdec_model_destroy(wide);
     trial_destroy(&trial);
 }
