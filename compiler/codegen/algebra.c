@@ -186,23 +186,36 @@ Value emit_transpose(const Emitter *emitter) {
 
 /* ---- The outer product ---- */
 
-Value emit_outer(const Emitter *emitter, size_t streams) {
-    Value p[7], function = emit_function(emitter, "outer", "ppnnpnn", p), *a = PDEC_NEW(Value, streams);
-    Value next = emit_local(emitter, p[0]);
-    const Loop i = emit_loop(emitter, NULL, p[3], 1);
+static void emit_dot_products(const Emitter *emitter, Matrix result, Matrix a, Matrix b, Value counts[2],
+                              size_t streams, bool accumulate) {
+    Value next = emit_local(emitter, result.base), *factors = PDEC_NEW(Value, streams);
+    const Loop i = emit_loop(emitter, NULL, counts[0], 1);
     for (size_t s = 0; s < streams; s++)
-        a[s] = emit_load(emitter,
-                         emit_offset(emitter, emit_address(emitter, p[1], i.index, p[2]), s * emitter->vector_bytes));
-    const Loop j = emit_loop(emitter, NULL, p[6], 1);
-    Value b = emit_address(emitter, p[4], j.index, p[5]), result = emit_get(emitter, next),
-          sum = emit_load(emitter, result);
-    for (size_t s = 0; s < streams; s++)
-        sum = emit_fma(emitter, a[s], emit_load(emitter, emit_offset(emitter, b, s * emitter->vector_bytes)), sum);
-    emit_store(emitter, result, sum);
-    emit_set(emitter, next, emit_offset(emitter, result, emitter->vector_bytes));
+        factors[s] =
+            emit_load(emitter, emit_offset(emitter, row_of(emitter, a, i.index, 0), s * emitter->vector_bytes));
+    const Loop j = emit_loop(emitter, NULL, counts[1], 1);
+    Value entry = emit_get(emitter, next), sum = accumulate ? emit_load(emitter, entry) : NULL;
+    for (size_t s = 0; s < streams; s++) {
+        Value other =
+            emit_load(emitter, emit_offset(emitter, row_of(emitter, b, j.index, 0), s * emitter->vector_bytes));
+        sum = sum ? emit_fma(emitter, factors[s], other, sum) : LLVMBuildFMul(emitter->builder, factors[s], other, "");
+    }
+    emit_store(emitter, entry, sum);
+    emit_set(emitter, next, emit_address(emitter, entry, emit_size(emitter, 1), result.stride));
     emit_end_loop(emitter, j);
     emit_end_loop(emitter, i);
+    free(factors);
+}
+
+Value emit_outer(const Emitter *emitter, size_t streams) {
+    Value p[9], function = emit_function(emitter, "outer", "pnpnnpnnn", p);
+    for (size_t accumulate = 0; accumulate < 2; accumulate++) {
+        LLVMBasicBlockRef after =
+            emit_if(emitter, LLVMBuildICmp(emitter->builder, LLVMIntEQ, p[8], emit_size(emitter, accumulate), ""));
+        emit_dot_products(emitter, (Matrix){p[0], p[1]}, (Matrix){p[2], p[3]}, (Matrix){p[5], p[6]},
+                          (Value[]){p[4], p[7]}, streams, accumulate);
+        emit_end_if(emitter, after);
+    }
     LLVMBuildRetVoid(emitter->builder);
-    free(a);
     return function;
 }

@@ -1,13 +1,14 @@
-/* Rows of the Jacobian, a vector of points at a time, and what is made of them while they are in cache. */
+/* Rows of the Jacobian, a tile at a time, and what is made of them while they are in cache. */
 #include "base/memory.h"
 #include "kernel/integrals.h"
+#include "kernel/layers.h"
 #include "kernel/sweep.h"
 
 #include <string.h>
 
 typedef struct RowJob RowJob;
 
-/* Takes one row of each of the tile's points, as [parameter][lane]. `results` is where the first of them belongs. */
+/* Takes one row of each of the tile's points, as [parameter][point]. `results` is where the first of them belongs. */
 typedef void TakeRows(const RowJob *job, const Pass *pass, const double *rows, double *results);
 
 struct RowJob {
@@ -15,7 +16,7 @@ struct RowJob {
     TakeRows *take;
     double *results;
     bool has_two_results; /* for each row */
-    size_t stride;
+    size_t stride;        /* of a Jacobian, to which the layers can write whole vectors themselves; else 0 */
     const double *direction;
     double **integrals;
 };
@@ -26,24 +27,37 @@ static void weigh_one_component(const void *context, const PdecTile *tile) {
         tile->adjoints[tile->row * tile->stride + i] = 1;
 }
 
+/* Leaves the tile's current row in f64 at rows[parameter * stride + point]. Layers in f32 write to `narrow` first. */
+static void compute_rows(const RowJob *job, Pass *pass, double *rows, size_t stride, float *narrow) {
+    const size_t narrow_count = narrow ? pass->engine->model->parameter_count * stride : 0;
+    pass->derivatives = narrow ? (char *)narrow : (char *)rows;
+    pass->entry_bytes = stride * pass->engine->number_bytes;
+    pdec_pass_weigh(pass, job->rows.weigh ? job->rows.weigh : weigh_one_component, job->rows.context);
+    pdec_layers_clear_rest(pass);
+    pdec_pass_backward(pass);
+    for (size_t i = 0; i < narrow_count; i++)
+        rows[i] = narrow[i];
+    for (size_t i = 0; i < pass->tile.count; i++)
+        pdec_integrals_chain(pass, job->integrals, i, rows + i, stride);
+}
+
 static void share_rows(const void *context, Pass *pass, size_t thread, size_t first, size_t end) {
     const RowJob *job = context;
     const PdecEngine *engine = pass->engine;
-    const size_t size = engine->model->parameter_count * engine->lanes;
-    const bool is_narrow = engine->program->precision == PDEC_F32;
-    double *rows = is_narrow ? pdec_workspace_take(pass->workspace, size, sizeof(double)) : (double *)pass->derivatives;
+    PdecTile *tile = &pass->tile;
+    const size_t size = engine->model->parameter_count * tile->stride;
+    double *rows = pdec_workspace_take(pass->workspace, size, sizeof(double));
+    float *narrow =
+        engine->program->precision == PDEC_F32 ? pdec_workspace_take(pass->workspace, size, sizeof(float)) : NULL;
     (void)thread;
-    for (size_t at = first; at < end; at += engine->lanes) {
-        pdec_pass_forward(pass, at, pdec_min(engine->lanes, end - at));
-        for (pass->tile.row = 0; pass->tile.row < job->rows.rows; pass->tile.row++) {
-            pdec_pass_weigh(pass, job->rows.weigh ? job->rows.weigh : weigh_one_component, job->rows.context);
-            pdec_pass_backward(pass);
-            for (size_t i = 0; i < size && is_narrow; i++)
-                rows[i] = ((const float *)pass->derivatives)[i];
-            for (size_t i = 0; i < pass->tile.count; i++)
-                pdec_integrals_chain(pass, job->integrals, i, rows + i, engine->lanes);
-            job->take(job, pass, rows, job->results + pass->tile.row * job->rows.count + at - job->rows.first);
-            memset(pass->derivatives, 0, size * engine->number_bytes);
+    for (size_t at = first; at < end; at += tile->stride) {
+        pdec_pass_forward(pass, at, pdec_min(tile->stride, end - at));
+        const bool is_direct = job->stride && !narrow && tile->count % engine->lanes == 0;
+        for (tile->row = 0; tile->row < job->rows.rows; tile->row++) {
+            double *results = job->results + tile->row * job->rows.count + at - job->rows.first;
+            compute_rows(job, pass, is_direct ? results : rows, is_direct ? job->stride : tile->stride, narrow);
+            if (!is_direct)
+                job->take(job, pass, rows, results);
         }
     }
 }
@@ -60,14 +74,16 @@ static void sweep_rows(PdecEngine *engine, const PdecRanks *ranks, const PdecBat
 }
 
 static void copy_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
-    const size_t parameters = pass->engine->model->parameter_count, lanes = pass->engine->lanes;
-    const size_t count = pass->tile.count, stride = job->stride, pairs = count / 2 * 2;
+    const size_t parameters = pass->engine->model->parameter_count, lanes = pass->tile.stride;
+    const size_t count = pass->tile.count, stride = job->stride;
     for (size_t p = 0; p < parameters; p++, results += stride, rows += lanes) {
         /* Each parameter's entries are on a page of their own, where the processor does not fetch ahead. */
         __builtin_prefetch(results + lanes, 1, 2);
-        for (size_t i = 0; i < pairs; i += 2)
-            memcpy(results + i, rows + i, 2 * sizeof(double));
-        results[count - 1] = rows[count - 1];
+        size_t i = 0;
+        for (; i + LINE_POINTS <= count; i += LINE_POINTS)
+            memcpy(results + i, rows + i, LINE_POINTS * sizeof(double));
+        for (; i < count; i++)
+            results[i] = rows[i];
     }
 }
 
@@ -76,7 +92,7 @@ void pdec_engine_jacobian(PdecEngine *engine, const PdecBatch *batch, PdecRows r
 }
 
 static void measure_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
-    const size_t size = pass->engine->model->parameter_count * pass->engine->lanes, lanes = pass->engine->lanes;
+    const size_t size = pass->engine->model->parameter_count * pass->tile.stride, lanes = pass->tile.stride;
     double sums[PDEC_MAX_LANES] = {0};
     size_t at = 0;
     (void)job;
@@ -98,8 +114,8 @@ void pdec_engine_row_lengths(PdecEngine *engine, const PdecBatch *batch, PdecRow
 static void multiply_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
     const PdecEngine *engine = pass->engine;
     double sums[PDEC_MAX_LANES];
-    engine->code->wide.product(sums, 0, job->direction, 0, rows, engine->lanes * sizeof(double), 1,
-                               engine->model->parameter_count, engine->lanes / engine->code->wide.lanes, false);
+    engine->code->wide.product(sums, 0, job->direction, 0, rows, pass->tile.stride * sizeof(double), 1,
+                               engine->model->parameter_count, pass->tile.stride / engine->code->wide.lanes, false);
     memcpy(results, sums, pass->tile.count * sizeof(double));
 }
 

@@ -26,15 +26,15 @@ struct Step {
     const PdecLayer *layer;
     const PdecRule *rule; /* NULL for a head */
     size_t cell_bytes;
+    bool is_repeated; /* an earlier site has the same layer */
     Trace trace;
 };
 
-/* In bytes. */
 struct Derivatives {
-    size_t summed, summed_stride; /* [input][output] for the first outputs */
-    size_t summed_count, summed_vectors;
-    size_t by_lanes; /* [input][output][lane] for the others */
-    size_t gates;    /* likewise */
+    size_t summed, summed_stride;        /* in bytes: [input][output] for the first outputs */
+    size_t summed_count, summed_vectors; /* of those outputs */
+    size_t by_lanes;                     /* in entries: [input][output][lane] for the others */
+    size_t gates;                        /* likewise */
 };
 
 static size_t gate_rows(const Pass *pass, const PdecLayer *layer) {
@@ -49,31 +49,22 @@ static Derivatives derivatives_of(const Pass *pass, const PdecLayer *layer, size
     const size_t spare = layer->outputs % engine->lanes;
     Derivatives parts = {0};
     if (pass->kind == PASS_ROWS)
-        *offset = layer->offset * engine->vector_bytes;
-    else if (!layer->is_first && layer->activation != PDEC_HEAD)
+        return (Derivatives){.by_lanes = layer->offset, .gates = layer->gates};
+    if (!layer->is_first && layer->activation != PDEC_HEAD)
         parts.summed_count = layer->outputs - (4 * spare <= engine->lanes ? spare : 0);
     parts.summed_vectors = pdec_ceil_divide(parts.summed_count, engine->lanes);
     parts.summed_stride = parts.summed_vectors * engine->vector_bytes;
     if (parts.summed_stride && parts.summed_stride % CROWDED_STRIDE == 0)
         parts.summed_stride += PDEC_ALIGNMENT;
     parts.summed = *offset;
-    parts.by_lanes = parts.summed + (layer->inputs + 1) * parts.summed_stride;
-    parts.gates = parts.by_lanes + (layer->inputs + 1) * (layer->outputs - parts.summed_count) * engine->vector_bytes;
-    *offset = parts.gates + gate_rows(pass, layer) * layer->outputs * engine->vector_bytes;
+    parts.by_lanes = (parts.summed + (layer->inputs + 1) * parts.summed_stride) / engine->vector_bytes;
+    parts.gates = parts.by_lanes + (layer->inputs + 1) * (layer->outputs - parts.summed_count);
+    *offset = (parts.gates + gate_rows(pass, layer) * layer->outputs) * engine->vector_bytes;
     return parts;
 }
 
 static char *take_cells(const Pass *pass, size_t units, size_t cell_bytes) {
     return pdec_workspace_take(pass->workspace, units * pass->capacity + PDEC_CELLS_AT_ONCE, cell_bytes);
-}
-
-static Trace take_trace(const Pass *pass, const Step *step) {
-    const size_t units = step->layer->outputs;
-    Trace trace = {.sums = take_cells(pass, units, step->cell_bytes)};
-    trace.units = take_cells(pass, units + 1, step->cell_bytes);
-    trace.gates = step->layer->gates == PDEC_NONE ? trace.sums : take_cells(pass, units, step->cell_bytes);
-    trace.saved = take_cells(pass, units, step->rule->saved_count * pass->engine->vector_bytes);
-    return trace;
 }
 
 static void take_derivatives(Pass *pass) {
@@ -83,28 +74,51 @@ static void take_derivatives(Pass *pass) {
     for (size_t l = 0; l < model->layer_count; l++)
         if (!model->layers[l].is_frozen)
             pass->parts[l] = derivatives_of(pass, &model->layers[l], &bytes);
-    if (pass->kind == PASS_ROWS)
-        bytes = model->parameter_count * pass->engine->vector_bytes;
+    pass->entry_bytes = pass->engine->vector_bytes;
     pass->derivatives = memset(pdec_workspace_take(pass->workspace, bytes, 1), 0, bytes);
 }
 
+/* The first site that calls a network, or PDEC_NONE. */
+static size_t first_site(const PdecKernel *kernel, size_t network) {
+    for (size_t s = 0; s < kernel->site_count; s++)
+        if (kernel->sites[s].network == network)
+            return s;
+    return PDEC_NONE;
+}
+
+static Step step_of(const Pass *pass, size_t site, const PdecLayer *layer) {
+    const PdecSite *laid = &pass->kernel->sites[site];
+    Step step = {laid, layer, .cell_bytes = laid->streams * pass->engine->vector_bytes};
+    step.rule = layer->activation == PDEC_HEAD ? NULL : &pass->engine->code->rules[laid->rules[layer->activation]];
+    step.is_repeated = first_site(pass->kernel, layer->network) < site;
+    return step;
+}
+
 static void list_steps(Pass *pass) {
-    const PdecEngine *engine = pass->engine;
-    const PdecModel *model = engine->model;
+    const PdecModel *model = pass->engine->model;
     const PdecKernel *kernel = pass->kernel;
     Step *step = pdec_workspace_take(pass->workspace, kernel->site_count * model->layer_count, sizeof(Step));
     pass->steps = pdec_workspace_take(pass->workspace, kernel->site_count + 1, sizeof(Step *));
     pass->steps[0] = step;
     for (size_t s = 0; s < kernel->site_count; s++) {
-        const PdecSite *site = &kernel->sites[s];
         for (const PdecLayer *layer = model->layers; layer < model->layers + model->layer_count; layer++)
-            if (layer->network == site->network)
-                *step++ =
-                    (Step){site, layer,
-                           layer->activation == PDEC_HEAD ? NULL : &engine->code->rules[site->rules[layer->activation]],
-                           .cell_bytes = site->streams * engine->vector_bytes};
+            if (layer->network == kernel->sites[s].network)
+                *step++ = step_of(pass, s, layer);
         pass->steps[s + 1] = step;
     }
+}
+
+static size_t saved_bytes(const Pass *pass, const Step *step) {
+    return step->rule->saved_count * pass->engine->vector_bytes;
+}
+
+static Trace take_trace(const Pass *pass, const Step *step) {
+    const size_t units = step->layer->outputs;
+    Trace trace = {.sums = take_cells(pass, units, step->cell_bytes)};
+    trace.units = take_cells(pass, units + 1, step->cell_bytes);
+    trace.gates = step->layer->gates == PDEC_NONE ? trace.sums : take_cells(pass, units, step->cell_bytes);
+    trace.saved = take_cells(pass, units, saved_bytes(pass, step));
+    return trace;
 }
 
 /* Without a backward half, all layers of all sites work in place in the same two buffers, which stay in the first
@@ -115,10 +129,10 @@ void pdec_layers_prepare(Pass *pass) {
     size_t widest = 0, cell_bytes = 0;
     for (const Step *step = first; step < end; step++)
         if (step->rule) {
-            widest = pdec_max(widest, pdec_round_up(step->layer->outputs, pass->engine->lanes) + PDEC_MAX_LANES);
-            cell_bytes =
-                pdec_max(cell_bytes, pdec_max(step->cell_bytes, step->rule->saved_count * pass->engine->vector_bytes));
+            widest = pdec_max(widest, pdec_round_up(step->layer->outputs, pass->engine->lanes));
+            cell_bytes = pdec_max(cell_bytes, pdec_max(step->cell_bytes, saved_bytes(pass, step)));
         }
+    widest += PDEC_ALIGNMENT / pass->engine->number_bytes; /* for the bias, or the padding of transposed rows */
     for (size_t i = 0; i < SCRATCH_COUNT; i++)
         pass->scratch[i] = take_cells(pass, widest, cell_bytes);
     for (Step *step = first; step < end; step++) {
@@ -205,9 +219,12 @@ void pdec_layers_forward(const Pass *pass, size_t site) {
 /* With one output the roles can be swapped, which makes the inner loop the long one. */
 static inline void add_by_lanes(const Pass *pass, const Step *step, size_t offset, Cells inputs, Cells adjoints) {
     const Cells a = adjoints.count == 1 ? adjoints : inputs, b = adjoints.count == 1 ? inputs : adjoints;
+    const bool is_summed = pass->kind == PASS_GRADIENT;
     for (size_t v = 0; v < pass->vectors; v++)
-        pass->engine->code->outers[step->site->outer](pass->derivatives + offset, vector_of(a, v), a.unit_stride,
-                                                      a.count, vector_of(b, v), b.unit_stride, b.count);
+        pass->engine->code->outers[step->site->outer](
+            pass->derivatives + offset * pass->entry_bytes + (is_summed ? 0 : v * pass->engine->vector_bytes),
+            pass->entry_bytes, vector_of(a, v), a.unit_stride, a.count, vector_of(b, v), b.unit_stride, b.count,
+            is_summed || step->is_repeated);
 }
 
 static inline void add_over_lanes(const Pass *pass, const Step *step, const Derivatives *parts, Cells inputs,
@@ -253,6 +270,19 @@ void pdec_layers_backward(const Pass *pass, size_t site) {
     }
 }
 
+static void clear_entries(const Pass *pass, size_t first, size_t count) {
+    for (size_t p = first; p < first + count; p++)
+        memset(pass->derivatives + p * pass->entry_bytes, 0, pass->vectors * pass->engine->vector_bytes);
+}
+
+void pdec_layers_clear_rest(const Pass *pass) {
+    const PdecModel *model = pass->engine->model;
+    clear_entries(pass, 0, model->program->unknown_total);
+    for (const PdecLayer *layer = model->layers; layer < model->layers + model->layer_count; layer++)
+        if (!layer->is_frozen && first_site(pass->kernel, layer->network) == PDEC_NONE)
+            clear_entries(pass, layer->offset, pdec_layer_size(model->program, layer));
+}
+
 /* Adds each run of `lanes` numbers in a row of `from` to one entry in that row of `to`, and zeroes it. */
 static void drain_rows(const PdecEngine *engine, double *to, size_t to_stride, char *from, size_t from_stride,
                        size_t rows, size_t count, size_t lanes) {
@@ -273,10 +303,11 @@ void pdec_layers_drain(const Pass *pass, double *gradient) {
         const size_t width = layer->outputs, rest = width - parts->summed_count;
         drain_rows(engine, gradient + layer->offset, width, pass->derivatives + parts->summed, parts->summed_stride,
                    layer->inputs + 1, parts->summed_count, 1);
-        drain_rows(engine, gradient + layer->offset + parts->summed_count, width, pass->derivatives + parts->by_lanes,
-                   rest * engine->vector_bytes, layer->inputs + 1, rest, engine->lanes);
+        drain_rows(engine, gradient + layer->offset + parts->summed_count, width,
+                   pass->derivatives + parts->by_lanes * engine->vector_bytes, rest * engine->vector_bytes,
+                   layer->inputs + 1, rest, engine->lanes);
         if (layer->gates != PDEC_NONE)
-            drain_rows(engine, gradient + layer->gates, width, pass->derivatives + parts->gates,
+            drain_rows(engine, gradient + layer->gates, width, pass->derivatives + parts->gates * engine->vector_bytes,
                        width * engine->vector_bytes, gate_rows(pass, layer), width, engine->lanes);
     }
 }

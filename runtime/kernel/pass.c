@@ -46,7 +46,7 @@ Pass pdec_pass_begin(const PdecEngine *engine, Workspace *workspace, const PdecB
     const PdecKernel *kernel = &engine->program->kernels[batch->kernel];
     Pass pass = {.engine = engine, .workspace = workspace, .kernel = kernel, .kind = kind};
     workspace->taken = 0;
-    pass.capacity = kind == PASS_ROWS ? 1 : tile_vectors(engine, kernel);
+    pass.capacity = kind == PASS_ROWS ? pdec_ceil_divide(LINE_POINTS, engine->lanes) : tile_vectors(engine, kernel);
     pass.frame_bytes = kernel->frame_size * engine->vector_bytes;
     pass.frames = pdec_workspace_take(workspace, pass.capacity, pass.frame_bytes);
     const size_t stride = pass.capacity * engine->lanes;

@@ -5,6 +5,10 @@
 
 #include "kernel/engine.h"
 
+enum {
+    LINE_POINTS = PDEC_ALIGNMENT / sizeof(double) /* a tile of rows fills whole cache lines of a Jacobian */
+};
+
 /* Buffers that a thread keeps from one call to the next, handed out in the order in which they are asked for. */
 typedef struct {
     struct Buffer {
@@ -45,7 +49,7 @@ enum {
 typedef enum {
     PASS_VALUES,
     PASS_GRADIENT, /* derivatives by the weights are summed over points */
-    PASS_ROWS      /* each lane keeps its own: `derivatives` is [parameter][lane] */
+    PASS_ROWS      /* each lane keeps its own: `derivatives` is [parameter][point], and is overwritten */
 } PassKind;
 
 typedef struct {
@@ -61,6 +65,7 @@ typedef struct {
     Step **steps; /* for each site its first one, then the end of them all */
     char *scratch[SCRATCH_COUNT];
     char *derivatives;
+    size_t entry_bytes; /* from one derivative that is kept by lanes to the next */
     Derivatives *parts; /* for each layer */
 } Pass;
 

@@ -39,6 +39,8 @@ static Results run_kernels(const Rig *rig, const PdecBatch *batch, PdecArena *ar
         results.direction[p] = pdec_normal(1, p) / sqrt((double)parameters);
     for (size_t i = 0; i < components * batch->stride; i++)
         results.vector[i] = pdec_normal(2, i);
+    for (size_t i = 0; i < parameters * rows; i++)
+        results.jacobian[i] = NAN; /* every entry must be written */
     const PdecRows all = {.count = batch->count, .rows = components};
     pdec_engine_values(rig->engine, batch, results.values);
     pdec_engine_jacobian(rig->engine, batch, all, results.jacobian, rows);
@@ -118,9 +120,9 @@ static void random_programs_match_the_oracle(void) {
     }
 }
 
-/* Wide layers take longer tiles, and f32 sums are drained on the way. */
+/* Widths that leave spare outputs or need padded rows, and batches so long that f32 sums are drained on the way. */
 static void wide_layers_and_long_batches_match_the_oracle(void) {
-    const char *wide = "space x in [0, 1] network u(x) = mlp(layers = [50, 37, 2]) equation u_xx + u*u_x = 1";
+    const char *wide = "space x in [0, 1] network u(x) = mlp(layers = [50, 37, 64, 2]) equation u_xx + u*u_x = 1";
     const char *uncached = "space x in [0, 1] network u(x) = mlp(layers = [170, 165]) equation u_x = u";
     const char *narrow = "space x in [0, 1] network u(x) = mlp(layers = [3, 18]) equation u_x = u";
     for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
@@ -128,6 +130,20 @@ static void wide_layers_and_long_batches_match_the_oracle(void) {
             check_program(wide, precision, isa, 1, 70);
     check_program(uncached, PDEC_F64, pdec_isa_of_host(), 2, 101);
     check_program(narrow, PDEC_F32, pdec_isa_of_host(), 3, 9001);
+}
+
+/* Also for activations that have no short rule. */
+static void high_orders_match_the_oracle(void) {
+    const char *const activations[] = {"tanh", "sin", "gelu", "softplus", "root", "kinked"};
+    for (size_t i = 0; i < PDEC_LENGTH(activations); i++) {
+        char *text = pdec_format("space x in [0, 3], y in [0, 4]\nlet root(s) = (2 + s^2)^0.3\n"
+                                 "let kinked(s) = if(s > 0, s/(1 + s), exp(s) - 1) + max(s, 0.2)^3\n"
+                                 "network u(x, y) = mlp(layers = [2, 2], activation = %s%s)\n"
+                                 "equation u_xxxxxx + x*u_xxxyy = u*u_y",
+                                 activations[i], i % 2 ? ", gates = [x]" : "");
+        check_program(text, PDEC_F64, pdec_isa_of_host(), i, 13);
+        free(text);
+    }
 }
 
 /* The oracle has no quadrature, so here the engine's own values are differenced. */
@@ -158,4 +174,4 @@ static void integrals_over_places_are_differentiated(void) {
 }
 
 SUITE(TEST(random_programs_match_the_oracle), TEST(wide_layers_and_long_batches_match_the_oracle),
-      TEST(integrals_over_places_are_differentiated))
+      TEST(high_orders_match_the_oracle), TEST(integrals_over_places_are_differentiated))

@@ -396,9 +396,9 @@ typedef struct {
     size_t saved_count;
 } PdecRule;
 
-/* result[i][j] += the dot product over streams of cell a[i] and cell b[j], lane by lane. */
-typedef void PdecOuter(void *result, const void *a, size_t a_stride, size_t a_count, const void *b, size_t b_stride,
-                       size_t b_count);
+/* result[i][j] = the dot product over streams of cell a[i] and cell b[j], lane by lane; or +=. */
+typedef void PdecOuter(void *result, size_t result_stride, const void *a, size_t a_stride, size_t a_count,
+                       const void *b, size_t b_stride, size_t b_count, size_t accumulate);
 
 /* c = a b, or c += a b. `a` is `rows` x `depth` numbers, with a depth of 1 or more; `b` and `c` have `vectors` vectors
  * in a row. */
