@@ -96,8 +96,9 @@ static void measure_rows(const RowJob *job, const Pass *pass, const double *rows
     double sums[PDEC_MAX_LANES] = {0};
     size_t at = 0;
     (void)job;
-    /* A loop of fixed length becomes vector code, and a whole number of parameters fits it. */
+    /* A loop of fixed length becomes vector code in registers, and a whole number of parameters fits it. */
     for (; at + PDEC_MAX_LANES <= size; at += PDEC_MAX_LANES)
+#pragma GCC unroll 16
         for (size_t i = 0; i < PDEC_MAX_LANES; i++)
             sums[i] += rows[at + i] * rows[at + i];
     for (size_t i = 0; at + i < size; i++)
