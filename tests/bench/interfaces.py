@@ -24,6 +24,15 @@ HOLES = """
 space x in [-0.5, 0.5], y in [-0.5, 0.5]
 domain (abs(x) - 0.3)^2 + (abs(y) - 0.3)^2 >= 0.1^2
 network u(x, y) = mlp(layers = [20, 20, 20])
+equation laplacian(u) = 1 with points = {0}
+boundary u = 0 with points = {0}
+"""
+POLYGON = """
+space x in [-1, 1], y in [-1, 1]
+domain polygon("{}") <= 0
+network u(x, y) = mlp(layers = [20, 20, 20])
+equation laplacian(u) = 1
+boundary u = 0
 """
 
 
@@ -64,6 +73,18 @@ class Bench:
     def run(self, text: str, options: str) -> Cost:
         return self.pdec("run", self.program(text), *options.split())
 
+    def first_step(self, text: str) -> Cost:
+        """In a pipe, the first line of progress follows the first step. The memory is the whole run's."""
+        command, start = [str(PDEC), "run", str(self.program(text)), "--steps", "2"], time.perf_counter()
+        with subprocess.Popen(
+            command, cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        ) as process:
+            assert process.stderr
+            next(line for line in process.stderr if "step 1" in line)
+            seconds = time.perf_counter() - start
+            process.stderr.read()
+            return Cost(seconds, wait_for(process))
+
     @functools.cache
     def trained(self, text: str, steps: int = 200) -> Path:
         self.run(text, f"--method penalty --steps {steps}")
@@ -84,6 +105,12 @@ class Bench:
 
     def with_field(self, nodes: int) -> str:
         return BOX + network() + f'field f(x, t) = "u" from "{self.table(nodes)}"\nequation u_t = f_x\n' + CONDITIONS
+
+    def with_polygon(self, vertices: int) -> str:
+        angles = (2 * math.pi * k / vertices for k in range(vertices))
+        rows = (f"{0.9 * math.cos(a)},{0.5 * math.sin(a) + 0.2 * math.cos(3 * a)}\n" for a in angles)
+        (self.folder / f"outline{vertices}.csv").write_text("".join(rows), encoding="utf-8")
+        return POLYGON.format(f"outline{vertices}.csv")
 
     def build(self, text: str) -> Cost:
         return self.pdec("build", self.program(text))
@@ -148,14 +175,15 @@ CASES = [
     method("reduced", 300, "--method tanabe --mode reduced"),
     method("pointwise", 100, "--method tanabe --mode pointwise"),
     method("fit", 300, "--method fit", FORMULA),
+    Case("run, up to the first step", 3, "terms", lambda b, n: b.first_step(many_terms(n))),
     Case("run, one step", 10, "terms", lambda b, n: b.run(many_terms(n), ONE_STEP)),
-    Case("run, one step among holes", 10**5, "points", lambda b, n: b.run(
-        HOLES + f"equation laplacian(u) = 1 with points = {n}\nboundary u = 0 with points = {n}\n", ONE_STEP)),
+    Case("run, one step among holes", 10**5, "points", lambda b, n: b.run(HOLES.format(n), ONE_STEP)),
     Case("run, --resume", 10**4, "weights", Bench.resume),
     Case("table, check", 10**6, "rows", lambda b, n: b.pdec("check", b.program(b.with_data(n)))),
     Case("table, 10 default steps", 10**6, "rows", lambda b, n: b.run(b.with_data(n), "--steps 10")),
     Case("table, 300 steps of fit", 10**6, "rows", lambda b, n: b.run(b.with_data(n), "--method fit --steps 300")),
     Case("field, one step", 10**5, "nodes", lambda b, n: b.run(b.with_field(n), ONE_STEP)),
+    Case("polygon, one step", 500, "corners", lambda b, n: b.run(b.with_polygon(n), ONE_STEP)),
     Case("check", 10, "terms", lambda b, n: b.pdec("check", b.program(many_terms(n)))),
     Case("build", 10, "terms", lambda b, n: b.build(many_terms(n))),
     Case("build, with a table", 10**5, "rows", lambda b, n: b.build(b.with_data(n))),
