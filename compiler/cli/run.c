@@ -30,7 +30,7 @@ PdecExit command_run(int argc, char **argv, PdecArena *arena) {
                          .compiled_sets = options.sets,
                          .compile_seconds = pdec_clock() - started,
                          .started = started,
-                         .epilogue = report_write_session};
+                         .epilogue = report_write};
     options.sets = (PdecWords){0};
     status = pdec_run(&job, &options);
     compiled_destroy(compiled);

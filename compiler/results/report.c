@@ -16,7 +16,6 @@ enum {
 
 typedef struct {
     const PdecInstance *instance;
-    PdecSource *const *sources, *const *references; /* for each term, where a session lends them; else NULL */
     PdecEngine *engine;
     PdecDiagnostics muted; /* the run has said all that there is to say of its places */
     Album album;
@@ -33,29 +32,21 @@ static void close_section(Report *report, const char *title) {
     report->sections[report->section_count++] = (Section){title, report->album.count};
 }
 
-static void add_term(Report *report, size_t index) {
-    const PdecProgram *program = report->instance->program;
-    const PdecTerm *term = &program->terms[index];
-    const PdecPlace *place = &program->places[term->place];
-    if (place->file != PDEC_NONE && !report->instance->tables[place->file])
-        return;
-    PdecSource *source = report->sources
-                             ? (term->kind == PDEC_REFERENCE ? report->references : report->sources)[index]
-                             : pdec_source_create(report->instance, term->place, term->kernel, &report->muted);
-    const PdecEvaluator evaluator = {report->instance, report->engine, source, &program->kernels[term->kernel],
-                                     .uses = place->uses};
-    if (source)
-        album_add_term(&report->album, &evaluator, term);
-    if (!report->sources)
-        pdec_source_destroy(source);
-}
-
 /* `kinds` has a bit for each kind of term that is wanted. */
 static void add_terms(Report *report, unsigned kinds) {
     const PdecProgram *program = report->instance->program;
-    for (size_t t = 0; t < program->term_count && report->album.count < section_limit(report); t++)
-        if (kinds >> program->terms[t].kind & 1)
-            add_term(report, t);
+    for (size_t t = 0; t < program->term_count && report->album.count < section_limit(report); t++) {
+        const PdecTerm *term = &program->terms[t];
+        const size_t file = program->places[term->place].file;
+        if (!(kinds >> term->kind & 1) || (file != PDEC_NONE && !report->instance->tables[file]))
+            continue;
+        const PdecEvaluator evaluator =
+            pdec_evaluator_create(report->instance, report->engine, term->place, term->kernel, &report->muted);
+        if (!evaluator.source)
+            continue;
+        album_add_term(&report->album, &evaluator, term);
+        pdec_evaluator_destroy(&evaluator);
+    }
 }
 
 static void add_figures(Report *report, const char *history) {
@@ -102,8 +93,8 @@ static bool write_page(const PdecFolder *folder, const Report *report, const jso
     return pdec_folder_write(folder, PDEC_REPORT_FILE, page_write, &page) && !drawing.failure;
 }
 
-static bool write_report(const PdecFolder *folder, Report report, const PdecModel *model) {
-    report.album = (Album){.arena = pdec_arena_create(), .detail = DETAIL};
+bool report_write(const PdecFolder *folder, const PdecInstance *instance, const PdecModel *model) {
+    Report report = {.instance = instance, .album = {.arena = pdec_arena_create(), .detail = DETAIL}};
     json_error_t error;
     json_t *summary =
         json_load_file(pdec_arena_format(report.album.arena, "%s/" PDEC_SUMMARY_FILE, folder->path), 0, &error);
@@ -116,15 +107,4 @@ static bool write_report(const PdecFolder *folder, Report report, const PdecMode
     json_decref(summary);
     pdec_arena_destroy(report.album.arena);
     return is_written;
-}
-
-bool report_write(const PdecFolder *folder, const PdecInstance *instance, const PdecModel *model) {
-    return write_report(folder, (Report){.instance = instance}, model);
-}
-
-bool report_write_session(const PdecFolder *folder, const PdecSession *session, const PdecJudge *judge) {
-    const PdecTraining *training = &session->training;
-    const Report report = {
-        .instance = training->instance, .sources = training->sources, .references = judge->references};
-    return write_report(folder, report, training->model);
 }

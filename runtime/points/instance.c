@@ -95,6 +95,7 @@ PdecInstance *pdec_instance_create(const PdecProgram *program, const PdecCode *c
                                code,
                                {PDEC_NEW(double, program->scalar_count), pdec_externals_call, externals},
                                PDEC_NEW(PdecTable *, program->file_count),
+                               PDEC_NEW(PdecSheet, program->file_count),
                                NULL};
     if (settle(instance, given, files, diagnostics))
         return instance;
@@ -110,12 +111,15 @@ void pdec_instance_destroy(PdecInstance *instance) {
         pdec_field_destroy(externals->fields[i]);
         pdec_polygon_destroy(externals->polygons[i]);
     }
-    for (size_t i = 0; i < instance->program->file_count; i++)
+    for (size_t i = 0; i < instance->program->file_count; i++) {
         pdec_table_destroy(instance->tables[i]);
+        pdec_sheet_destroy(&instance->sheets[i]);
+    }
     free((void *)externals->fields);
     free((void *)externals->polygons);
     free(externals);
     free((void *)instance->context.scalars);
     free((void *)instance->tables);
+    free(instance->sheets);
     free(instance);
 }

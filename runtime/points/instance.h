@@ -4,7 +4,7 @@
 
 #include "base/diagnostic.h"
 #include "pdec/program.h"
-#include "points/table.h"
+#include "points/sheet.h"
 #include "ranks/ranks.h"
 
 /* What stands in for one of the program's files. */
@@ -19,6 +19,7 @@ typedef struct {
     const PdecCode *code;
     PdecContext context;    /* its scalars hold the constants and what derives from them */
     PdecTable **tables;     /* for each of the program's files; NULL for one that was left out */
+    PdecSheet *sheets;      /* likewise; each is filled when a term first takes rows from it */
     const PdecRanks *ranks; /* that share its kernels' work; NULL at first */
 } PdecInstance;
 

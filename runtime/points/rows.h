@@ -8,9 +8,11 @@ typedef struct {
     size_t count, missing_count, outside_count;
     /* For each coordinate and then each of the kernel's inputs. NULL for an integral, and for a coordinate that is not
      * read: that one is at its entry in `rests`. */
-    double **columns;
+    const double **columns;
     double *rests;
-    PdecColumns table;
+    /* The columns lie in the instance's sheet, or in one of these. */
+    PdecSheet sheet; /* the term's own, read only where the shared one cannot be */
+    double *copies;  /* where some rows are left out */
     double *normals; /* [coordinate][row], on a boundary */
 } PdecTableRows;
 

@@ -168,7 +168,7 @@ static PdecExit publish(Run *run, const PdecVerdict *verdict) {
     const bool is_written = pdec_record_verdict(run->folder, &run->record, run->judge, verdict);
     print_outcome(run, verdict, is_written);
     if (is_written && run->job->epilogue)
-        run->job->epilogue(run->folder, run->session, run->judge);
+        run->job->epilogue(run->folder, run->instance, run->session->training.model);
     return is_written ? pdec_status_exit(verdict->status) : PDEC_EXIT_ERROR;
 }
 

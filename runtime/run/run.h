@@ -17,7 +17,7 @@ typedef struct {
 PdecFlagGroup pdec_run_flags(PdecRunOptions *options);
 
 /* Adds to a finished run's folder, which is still held. The run stands even where this fails. */
-typedef bool PdecEpilogue(const PdecFolder *folder, const PdecSession *session, const PdecJudge *judge);
+typedef bool PdecEpilogue(const PdecFolder *folder, const PdecInstance *instance, const PdecModel *model);
 
 typedef struct {
     const PdecProgram *program;

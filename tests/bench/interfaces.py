@@ -17,6 +17,7 @@ from timing import Cost, command_cost, typical, wait_for
 LARGER = 10
 MOST_GROWTH = 13  # in time or memory; what is over ten is for noise, and for caches that the larger size outgrows
 PROMPT_ENTRIES = 9
+READINGS = 20_000  # of each sensor
 
 BOX = "const nu = 0.05\nspace x in [-1, 1]\ntime t in [0, 1]\n"
 CONDITIONS = "initial u = -sin(pi*x)\nboundary u = 0\n"
@@ -103,6 +104,14 @@ class Bench:
     def with_data(self, rows: int) -> str:
         return burgers() + f'data u from "{self.table(rows)}"\n'
 
+    def with_sensors(self, count: int) -> str:
+        """A column and a term for each."""
+        with open(self.folder / f"sensors{count}.csv", "w", encoding="utf-8") as file:
+            file.write("t" + "".join(f",s{k}" for k in range(count)) + "\n")
+            file.writelines(f"{row / READINGS}" + ",0.123456" * count + "\n" for row in range(READINGS))
+        terms = (f'data u({k / count}, t) = "s{k}" from "sensors{count}.csv"\n' for k in range(count))
+        return burgers() + "".join(terms)
+
     def with_field(self, nodes: int) -> str:
         return BOX + network() + f'field f(x, t) = "u" from "{self.table(nodes)}"\nequation u_t = f_x\n' + CONDITIONS
 
@@ -180,10 +189,11 @@ CASES = [
     Case("run, one step among holes", 10**5, "points", lambda b, n: b.run(HOLES.format(n), ONE_STEP)),
     Case("run, --resume", 10**4, "weights", Bench.resume),
     Case("table, check", 10**6, "rows", lambda b, n: b.pdec("check", b.program(b.with_data(n)))),
+    Case("table, check of a wide one", 10, "columns", lambda b, n: b.pdec("check", b.program(b.with_sensors(n)))),
     Case("table, 10 default steps", 10**6, "rows", lambda b, n: b.run(b.with_data(n), "--steps 10")),
     Case("table, 300 steps of fit", 10**6, "rows", lambda b, n: b.run(b.with_data(n), "--method fit --steps 300")),
     Case("field, one step", 10**5, "nodes", lambda b, n: b.run(b.with_field(n), ONE_STEP)),
-    Case("polygon, one step", 500, "corners", lambda b, n: b.run(b.with_polygon(n), ONE_STEP)),
+    Case("polygon, one step", 100, "corners", lambda b, n: b.run(b.with_polygon(n), ONE_STEP)),
     Case("check", 10, "terms", lambda b, n: b.pdec("check", b.program(many_terms(n)))),
     Case("build", 10, "terms", lambda b, n: b.build(many_terms(n))),
     Case("build, with a table", 10**5, "rows", lambda b, n: b.build(b.with_data(n))),

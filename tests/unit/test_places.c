@@ -316,9 +316,33 @@ static void rows_are_filtered_and_counted(void) {
     placed_destroy(&placed);
 }
 
+/* The second table is at fault for the first term alone, so there the second term reads it for itself. */
+static void terms_that_share_a_table_keep_their_own_rows(void) {
+    static const char *const tables[] = {"x,y,a,b\n0,0,,5\n0.5,0,2,6\n1,0,3,\n",
+                                         "x,y,a,b\n0,0,?,5\n0.5,0,2,6\n1,0,3,\n"};
+    for (size_t t = 0; t < PDEC_LENGTH(tables); t++) {
+        Placed placed = placed_create(SQUARE "data u = \"a\" from \"t.csv\" data u = \"b\" from \"t.csv\"", tables[t]);
+        CU_ASSERT_PTR_NOT_NULL_FATAL(placed.source);
+        const PdecTerm *first = placed.term - 1;
+        PdecSource *other = pdec_source_create(placed.instance, first->place, first->kernel, &(PdecDiagnostics){0});
+        CU_ASSERT_EQUAL_FATAL(other != NULL, t == 0);
+        const PdecSource *sources[] = {placed.source, other};
+        static const double xs[][2] = {{0, 0.5}, {0.5, 1}}, values[][2] = {{5, 6}, {2, 3}};
+        for (size_t s = 0; s < PDEC_LENGTH(sources) && sources[s]; s++) {
+            PdecBatch *batch = pdec_source_draw(sources[s], (PdecDraw){.count = 10});
+            CU_ASSERT_EQUAL_FATAL(batch->count, 2);
+            for (size_t i = 0; i < 2; i++)
+                CU_ASSERT(pdec_batch_column(batch, 0)[i] == xs[s][i] && pdec_batch_column(batch, 2)[i] == values[s][i]);
+            pdec_batch_destroy(batch);
+        }
+        pdec_source_destroy(other);
+        placed_destroy(&placed);
+    }
+}
+
 SUITE(TEST(boxes_and_faces), TEST(curves_in_the_plane), TEST(small_things_and_odd_units),
       TEST(solids_and_moving_domains), TEST(parts_of_unlike_dimension_are_refused),
       TEST(too_many_alternatives_are_refused), TEST(empty_places_are_refused), TEST(normals_are_exact_and_outward),
       TEST(points_are_even), TEST(a_small_hole_gets_points_but_no_more_weight), TEST(windows_and_keys),
       TEST(integrals_follow_a_moving_domain), TEST(integrals_over_a_rim_have_normals),
-      TEST(rows_are_filtered_and_counted))
+      TEST(rows_are_filtered_and_counted), TEST(terms_that_share_a_table_keep_their_own_rows))

@@ -150,7 +150,7 @@ static bool write_run(Prompt *prompt, const PdecRecord *record, const char *path
         pdec_verdict_destroy(verdict);
     }
     if (is_written) {
-        report_write_session(folder, session, judge);
+        report_write(folder, session->training.instance, session->training.model);
         printf("wrote %s\n", folder->path);
     }
     if (folder && folder->earlier)
