@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    MAX_BOXES = 12000,
+    BASE_BOXES = 12000,
     BOXES_PER_LEVEL = 400,
     MAX_PLANE_BOXES = 200000,
     /* Halvings along each axis, towards where smooth surfaces cross. The error in a volume falls twice as fast. */
@@ -21,6 +21,10 @@ enum {
 static const double split_ratio = 0.48630137;
 /* The cosine of the angle through which a smooth level's gradient may turn, from a box's centre to its corners. */
 static const double straight = 0.97;
+/* Likewise, beyond which its surface may well be no graph over the base. */
+static const double folded = 0.5;
+/* Shares of a side that no regular wave is in step with. */
+static const double between[] = {0.1381966, 0.6339746, 0.2928932, 0.8228757};
 
 typedef struct {
     double *low, *high;
@@ -36,8 +40,9 @@ typedef struct {
     PdecArena *arena;
     Box *queue;
     size_t count;
-    double space_size; /* the longest side in space */
-    double coarsest;   /* the widest that a box may be, against the whole, for its corners to speak for it */
+    double space_size;        /* the longest side in space */
+    double coarsest;          /* the widest that a box may be, against the whole, for its corners to speak for it */
+    double content, doubtful; /* of all patches, and of those in which a surface folds */
 } Divider;
 
 /* What a look at a box finds. */
@@ -48,6 +53,7 @@ typedef struct {
     bool is_coarse;
     bool turns;          /* a surface bends too much for the box's proportions */
     bool turns_in_space; /* likewise by true angles */
+    size_t fold;         /* where a surface folds: the axis along which its level changes most; else PDEC_NONE */
     size_t plane;        /* a level along an axis that runs through it, or PDEC_NONE */
 } Findings;
 
@@ -85,8 +91,9 @@ static uint8_t plane_signs(const Divider *divider, const Box *box, size_t level,
     return pdec_gauge_sign(divider->gauge, level, 0) | (touches ? PDEC_ZERO : 0);
 }
 
-/* Whether the gradient in the lane points another way than `reference`, once each axis is stretched by its scale. */
-static bool deviates(const PdecGauge *gauge, size_t level, size_t lane, const double *reference, const double *scales) {
+/* The cosine between the gradient in the lane and `reference`, once each axis is stretched by its scale. */
+static double alignment(const PdecGauge *gauge, size_t level, size_t lane, const double *reference,
+                        const double *scales) {
     double product = 0, square = 0, reference_square = 0;
     for (size_t i = 0; i < gauge->axis_count; i++) {
         const double slope = pdec_gauge_slope(gauge, level, i, lane) * scales[i], other = reference[i] * scales[i];
@@ -94,23 +101,39 @@ static bool deviates(const PdecGauge *gauge, size_t level, size_t lane, const do
         square += slope * slope;
         reference_square += other * other;
     }
-    return !(product >= straight * sqrt(square) * sqrt(reference_square));
+    return square == 0 || reference_square == 0 ? 1 : product / (sqrt(square) * sqrt(reference_square));
 }
 
-/* A level as seen from a box's centre and corners. */
+/* A level as seen from a box's centre, its corners and a few points between. */
 typedef struct {
-    double value, slopes[PDEC_MAX_COORDINATES]; /* at the centre */
+    double centre[PDEC_MAX_COORDINATES];
+    double value, slopes[PDEC_MAX_COORDINATES]; /* there */
     double steepest[PDEC_MAX_COORDINATES];
     double widths[PDEC_MAX_COORDINATES], in_space[PDEC_MAX_COORDINATES];
     uint8_t signs;
-    bool turns, turns_in_space;
+    bool turns, turns_in_space, folds;
 } View;
+
+/* Whether the way from the centre to the lane's point rises by other than the slopes at its ends suggest. Slopes can
+ * agree by chance, a whole number of waves apart. A far larger miss is a jump, which no halving would mend. */
+static bool skips_a_wave(const PdecGauge *gauge, size_t level, size_t lane, const View *view) {
+    double miss = pdec_gauge_value(gauge, level, lane) - view->value, size = 0;
+    for (size_t i = 0; i < gauge->axis_count; i++) {
+        const double slope = (view->slopes[i] + pdec_gauge_slope(gauge, level, i, lane)) / 2;
+        miss -= slope * (gauge->columns[i * PDEC_MAX_LANES + lane] - view->centre[i]);
+        size += fabs(slope) * view->widths[i] / 2;
+    }
+    return fabs(miss) > size / 4 && fabs(miss) < 4 * size;
+}
 
 static void view_lanes(const PdecGauge *gauge, size_t level, size_t lanes, View *view) {
     for (size_t lane = 0; lane < lanes; lane++) {
         view->signs |= pdec_gauge_sign(gauge, level, lane);
-        view->turns = view->turns || deviates(gauge, level, lane, view->slopes, view->widths);
-        view->turns_in_space = view->turns_in_space || deviates(gauge, level, lane, view->slopes, view->in_space);
+        const double cosine =
+            skips_a_wave(gauge, level, lane, view) ? -1 : alignment(gauge, level, lane, view->slopes, view->widths);
+        view->turns |= !(cosine >= straight);
+        view->folds |= cosine < folded;
+        view->turns_in_space |= !(alignment(gauge, level, lane, view->slopes, view->in_space) >= straight);
         for (size_t i = 0; i < gauge->axis_count; i++)
             view->steepest[i] = fmax(view->steepest[i], fabs(pdec_gauge_slope(gauge, level, i, lane)));
     }
@@ -120,11 +143,11 @@ static void view_level(const Divider *divider, const Box *box, size_t level, Vie
     PdecGauge *gauge = divider->gauge;
     double point[PDEC_MAX_COORDINATES], widest = 0;
     size_t spanned[PDEC_MAX_RESOLVED] = {0}, count = 0;
-    load_centre(divider, box, point);
+    load_centre(divider, box, view->centre);
+    memcpy(point, view->centre, gauge->axis_count * sizeof *point);
     pdec_gauge_evaluate(gauge, level, 1);
     view->value = pdec_gauge_value(gauge, level, 0);
     view->signs = pdec_gauge_sign(gauge, level, 0);
-    view->turns = view->turns_in_space = false;
     for (size_t i = 0; i < gauge->axis_count; i++)
         if (divider->program->levels[level].reads[i] && box->high[i] > box->low[i]) {
             spanned[count++] = i;
@@ -137,13 +160,31 @@ static void view_level(const Divider *divider, const Box *box, size_t level, Vie
         view->widths[i] = box->high[i] > box->low[i] ? box->high[i] - box->low[i] : widest * gauge->ranges[i].size;
         view->in_space[i] = gauge->ranges[i].is_space;
     }
-    for (size_t corner = 0; corner < (size_t)1 << count; corner++) {
-        for (size_t i = 0; i < count; i++)
-            point[spanned[i]] = (corner >> i & 1 ? box->high : box->low)[spanned[i]];
-        pdec_gauge_load(gauge, corner, point);
+    const size_t corners = (size_t)1 << count, lanes = pdec_min(corners + PDEC_LENGTH(between), PDEC_MAX_LANES);
+    for (size_t lane = 0; lane < lanes; lane++) {
+        for (size_t i = 0; i < count; i++) {
+            const double low = box->low[spanned[i]], high = box->high[spanned[i]];
+            point[spanned[i]] = lane >= corners ? low + between[(lane + i) % PDEC_LENGTH(between)] * (high - low)
+                                : lane >> i & 1 ? high
+                                                : low;
+        }
+        pdec_gauge_load(gauge, lane, point);
     }
-    pdec_gauge_evaluate(gauge, level, (size_t)1 << count);
-    view_lanes(gauge, level, (size_t)1 << count, view);
+    pdec_gauge_evaluate(gauge, level, lanes);
+    view_lanes(gauge, level, lanes, view);
+}
+
+static size_t steepest_axis(const Divider *divider, const Box *box, const View *view) {
+    size_t best = PDEC_NONE;
+    double largest = 0;
+    for (size_t i = 0; i < divider->locus->axis_count; i++) {
+        const double width = box->high[i] - box->low[i];
+        if (width > 16 * divider->gauge->ranges[i].slack && view->steepest[i] * width > largest) {
+            largest = view->steepest[i] * width;
+            best = i;
+        }
+    }
+    return best;
 }
 
 static uint8_t curved_signs(const Divider *divider, const Box *box, size_t level, Findings *findings) {
@@ -164,6 +205,7 @@ static uint8_t curved_signs(const Divider *divider, const Box *box, size_t level
             return view.signs;
         signs = view.signs | PDEC_ANY_SIGN;
         findings->turns |= matters && view.turns;
+        findings->fold = matters && view.folds ? steepest_axis(divider, box, &view) : findings->fold;
         findings->turns_in_space |= matters && view.turns_in_space;
     }
     if (matters) {
@@ -233,7 +275,21 @@ static void split(Divider *divider, Box box, size_t axis, double position) {
     PDEC_PUSH(divider->arena, divider->queue, divider->count, upper);
 }
 
-static void add_patch(const Divider *divider, const Box *box, const Findings *findings) {
+/* Roughly how much of the piece a box holds: its volume, or that of a cut through it for a surface. */
+static double content(const Divider *divider, const Box *box) {
+    double volume = 1, count = 0;
+    for (size_t i = 0; i < divider->locus->axis_count; i++)
+        if (box->high[i] > box->low[i]) {
+            volume *= relative_width(divider, box, i);
+            count++;
+        }
+    return count > 0 ? pow(volume, (double)divider->piece->dimension / count) : 0;
+}
+
+static void add_patch(Divider *divider, const Box *box, const Findings *findings) {
+    const double size = content(divider, box);
+    divider->content += size;
+    divider->doubtful += findings->fold != PDEC_NONE || findings->is_coarse ? size : 0;
     PdecArena *arena = divider->locus->arena;
     const size_t axes = divider->locus->axis_count;
     PdecPatch patch = {.low = pdec_arena_copy(arena, box->low, axes, sizeof(double)),
@@ -269,13 +325,13 @@ static size_t start(Divider *divider) {
     return read_count;
 }
 
-bool pdec_piece_divide(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge, size_t depth) {
+PdecDivision pdec_piece_divide(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge, size_t depth, size_t spare) {
     Divider divider = {.locus = locus,
                        .program = gauge->instance->program,
                        .piece = piece,
                        .gauge = gauge,
                        .arena = pdec_arena_create()};
-    const size_t read_count = start(&divider), budget = MAX_BOXES + BOXES_PER_LEVEL * locus->region.level_count;
+    const size_t read_count = start(&divider), budget = BASE_BOXES + BOXES_PER_LEVEL * locus->region.level_count;
     piece->is_rough = read_count > PDEC_MAX_RESOLVED;
     piece->patches = NULL;
     piece->patch_count = 0;
@@ -283,7 +339,7 @@ bool pdec_piece_divide(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gaug
     size_t *cuts = PDEC_MAKE(divider.arena, size_t, locus->region.level_count);
     for (size_t i = 0; i < divider.count; i++) {
         Box box = divider.queue[i];
-        Findings findings = {.cuts = cuts, .plane = PDEC_NONE};
+        Findings findings = {.cuts = cuts, .fold = PDEC_NONE, .plane = PDEC_NONE};
         if (!survey(&divider, &box, &findings))
             continue;
         if (findings.plane != PDEC_NONE && divider.count < MAX_PLANE_BOXES) {
@@ -291,14 +347,17 @@ bool pdec_piece_divide(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gaug
             split(&divider, box, plane->axis, pdec_scalar(gauge->instance, plane->position));
             continue;
         }
-        const bool may_split = !piece->is_rough && divider.count < budget;
-        const size_t axis = may_split ? choose_axis(&divider, &box, &findings, depth) : PDEC_NONE;
+        size_t axis = PDEC_NONE;
+        if (!piece->is_rough && divider.count < budget)
+            axis = choose_axis(&divider, &box, &findings, depth);
+        else if (!piece->is_rough && divider.count < budget + spare)
+            axis = findings.fold;
         if (axis == PDEC_NONE)
             add_patch(&divider, &box, &findings);
         else
             split(&divider, box, axis, box.low[axis] + split_ratio * (box.high[axis] - box.low[axis]));
     }
-    const bool is_resolved = divider.count < budget;
+    const bool ran_out = divider.count >= budget;
     pdec_arena_destroy(divider.arena);
-    return is_resolved;
+    return (PdecDivision){ran_out, ran_out && divider.content > 0 ? divider.doubtful / divider.content : 0};
 }

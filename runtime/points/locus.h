@@ -52,9 +52,10 @@ typedef struct {
     size_t piece_count; /* 0 where the place has no points */
     size_t dimension;
     double measure;
-    bool is_mixed;        /* `or` joins a part of a lower dimension to the rest, and it has no share of the points */
-    bool is_too_branched; /* past PDEC_MAX_ALTERNATIVES, and so without pieces */
-    PdecPoints isolated;  /* all the points, where the dimension is 0 */
+    bool is_mixed;         /* `or` joins a part of a lower dimension to the rest, and it has no share of the points */
+    bool is_too_branched;  /* past PDEC_MAX_ALTERNATIVES, and so without pieces */
+    bool is_too_intricate; /* its surfaces bend too often to be resolved */
+    PdecPoints isolated;   /* all the points, where the dimension is 0 */
 } PdecLocus;
 
 /* With `at`, the locus spans space, at the time and parameters of that point. */

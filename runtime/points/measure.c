@@ -9,11 +9,16 @@
 enum {
     CURVE_PARTS = 4, /* of a stretch of a curve, so that its slope is nearly even in each */
     DEPTH_STEP = 6,
-    MAX_DEPTH = 60
+    MAX_DEPTH = 60,
+    FIRST_SPARE = 20000, /* boxes */
+    MAX_SPARE = 16 * FIRST_SPARE
 };
 
 /* The least share of a box's proposals that should be kept. */
 static const double fair_yield = 0.125;
+
+/* No number of boxes makes an edge smooth, but those along it soon hold less than this share of a piece. */
+static const double fair_doubt = 0.02;
 
 typedef struct {
     PdecLocus *locus;
@@ -163,17 +168,40 @@ static void measure_rough(Measurer *measurer) {
     piece->measure = piece->patch_count ? pdec_piece_estimate(measurer->locus, piece, measurer->gauge) : 0;
 }
 
+/* Divides the piece again with ever more boxes, until few are in doubt. */
+static bool resolve(const Measurer *measurer) {
+    for (size_t spare = FIRST_SPARE; spare <= MAX_SPARE; spare *= 4)
+        if (pdec_piece_divide(measurer->locus, measurer->piece, measurer->gauge, 0, spare).doubt <= fair_doubt)
+            return true;
+    return false;
+}
+
+/* A thin channel whose two walls are one level folds in any box, yet both walls are found. Then more boxes change
+ * nothing. */
+static bool is_settled(Measurer *measurer) {
+    double measures[2];
+    for (size_t i = 0; i < 2; i++) {
+        pdec_piece_divide(measurer->locus, measurer->piece, measurer->gauge, 0, i ? 0 : FIRST_SPARE);
+        measure_patches(measurer);
+        measures[i] = measurer->piece->measure;
+    }
+    return fabs(measures[0] - measures[1]) < 1e-5 * measures[1];
+}
+
 void pdec_piece_measure(PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge) {
     Measurer measurer = {.locus = locus, .piece = piece, .gauge = gauge, .nodes = {.axis_count = locus->axis_count}};
     measurer.order = (PdecOrder){pdec_rules_create(), 0, piece->dimension + piece->curved_count < 4 ? 6 : 4, true};
     for (size_t depth = 0; depth <= MAX_DEPTH; depth += DEPTH_STEP) {
-        const bool is_resolved = pdec_piece_divide(locus, piece, gauge, depth);
+        const PdecDivision division = pdec_piece_divide(locus, piece, gauge, depth, 0);
         if (piece->is_rough) {
             measure_rough(&measurer);
             break;
         }
-        measure_patches(&measurer);
-        if (!is_resolved || piece->measure >= fair_yield * measurer.proposed)
+        if (depth == 0 && division.doubt > fair_doubt && !locus->is_too_intricate && !resolve(&measurer))
+            locus->is_too_intricate = !is_settled(&measurer);
+        else
+            measure_patches(&measurer);
+        if (division.ran_out || piece->measure >= fair_yield * measurer.proposed)
             break;
     }
     if (piece->dimension > 1 && !piece->curved_count && piece->patch_count > 1)

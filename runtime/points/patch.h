@@ -4,9 +4,14 @@
 
 #include "points/locus.h"
 
+typedef struct {
+    bool ran_out; /* of boxes */
+    double doubt; /* the share of the piece that is left in boxes in which a surface folds */
+} PdecDivision;
+
 /* Covers the piece with patches, not yet measured. Boxes that surfaces run through are halved at least `depth` times.
- * Returns false where it ran out of boxes. */
-bool pdec_piece_divide(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge, size_t depth);
+ * Once the boxes have run out, `spare` more go to where a surface folds. */
+PdecDivision pdec_piece_divide(const PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge, size_t depth, size_t spare);
 
 /* Finds the piece's patches and its measure. For isolated points it adds those to the locus's. */
 void pdec_piece_measure(PdecLocus *locus, PdecPiece *piece, PdecGauge *gauge);

@@ -37,26 +37,6 @@ static void report(const PdecSource *source, PdecDiagnostics *diagnostics, const
     pdec_report(diagnostics, (PdecMessage){.file = file, .span = source->place->span, .help = help}, "%s", text);
 }
 
-static bool check_inputs(const PdecSource *source, PdecDiagnostics *diagnostics) {
-    const PdecProgram *program = source->instance->program;
-    bool has_normal = false, picks_by_normal = false;
-    for (size_t i = 0; i < kernel_of(source)->input_count; i++)
-        has_normal |= input_of(source, i)->kind == PDEC_NORMAL;
-    PdecLogic where = pdec_logic_create(program, source->place->where);
-    for (size_t i = 0; i < where.level_count; i++)
-        for (size_t j = 0; j < program->levels[where.levels[i]].input_count; j++)
-            picks_by_normal |= program->inputs[program->levels[where.levels[i]].inputs[j]].kind == PDEC_NORMAL;
-    pdec_logic_destroy(&where);
-    if (picks_by_normal)
-        report(source, diagnostics, "`where` cannot read the normal", "pick the part by its coordinates");
-    else if (has_normal && source->place->region != PDEC_BOUNDARY)
-        report(source, diagnostics, "only the boundary has a normal",
-               "use a `boundary` term, or write out the direction across an interface");
-    else
-        return true;
-    return false;
-}
-
 static bool create_locus(PdecSource *source, bool is_integral, PdecDiagnostics *diagnostics) {
     double corner[PDEC_MAX_COORDINATES];
     for (size_t i = 0; i < source->instance->program->coordinate_count; i++) {
@@ -69,6 +49,9 @@ static bool create_locus(PdecSource *source, bool is_integral, PdecDiagnostics *
     if (source->locus->is_too_branched)
         report(source, diagnostics, "the equalities of this place can hold in more than 1,024 ways",
                "list the points in a table, or write several terms");
+    else if (source->locus->is_too_intricate)
+        report(source, diagnostics, "this place has more holes or waves than can be resolved",
+               "model one cell of a pattern with `periodic` coordinates, or smooth the shape");
     else if (!source->locus->piece_count)
         report(source, diagnostics, "this place has no points",
                source->place->region == PDEC_BOUNDARY
@@ -88,13 +71,10 @@ static PdecSource *create(const PdecInstance *instance, size_t place, size_t ker
     PdecSource *source = PDEC_NEW(PdecSource, 1);
     *source = (PdecSource){.instance = instance, .place = &instance->program->places[place], .kernel = kernel};
     source->integrals = PDEC_NEW(PdecSource *, kernel_of(source)->input_count);
-    bool is_sound = check_inputs(source, diagnostics);
-    if (is_sound && source->place->file != PDEC_NONE) {
+    if (source->place->file != PDEC_NONE)
         source->rows = pdec_rows_read(instance, source->place, kernel_of(source), diagnostics);
-        is_sound = source->rows;
-    } else if (is_sound) {
-        is_sound = create_locus(source, is_integral, diagnostics);
-    }
+    bool is_sound =
+        source->place->file != PDEC_NONE ? source->rows != NULL : create_locus(source, is_integral, diagnostics);
     for (size_t i = 0; is_sound && i < kernel_of(source)->input_count; i++) {
         const PdecInput *input = input_of(source, i);
         if (input->kind == PDEC_INTEGRAL) {

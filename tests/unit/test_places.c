@@ -169,6 +169,24 @@ static void solids_and_moving_domains(void) {
     check_cases(cases, PDEC_LENGTH(cases));
 }
 
+/* Of `count` whole waves from -1 to 1. */
+static double wave_length(double amplitude, double count) {
+    double sum = 0;
+    for (int i = 0; i < 1000; i++)
+        sum += hypot(1, amplitude * M_PI * count * cos(M_PI * i / 1000));
+    return sum / 500;
+}
+
+static void many_waves(void) {
+    const Case cases[] = {
+        {SQUARE "domain y <= 0.1 * sin(30 * pi * x) boundary u = 0", 1, 4 + wave_length(0.1, 30), 1e-3},
+        {SQUARE "domain y <= 0.1 * sin(100 * pi * x) boundary u = 0", 1, 4 + wave_length(0.1, 100), 1e-3},
+        {FILM "domain norm([x - 0.4 * sin(20 * pi * t), y]) >= 0.2 boundary u = 0 where abs(x) < 1 and abs(y) < 1", 2,
+         0.4 * M_PI, 1e-2},
+    };
+    check_cases(cases, PDEC_LENGTH(cases));
+}
+
 static void parts_of_unlike_dimension_are_refused(void) {
     const char *const texts[] = {SQUARE "boundary u = 0 where x = 1 or (x = -1 and y = 0)",
                                  SQUARE "equation u = 0 where x < 0 or x = 0.5"};
@@ -341,7 +359,7 @@ static void terms_that_share_a_table_keep_their_own_rows(void) {
 }
 
 SUITE(TEST(boxes_and_faces), TEST(curves_in_the_plane), TEST(small_things_and_odd_units),
-      TEST(solids_and_moving_domains), TEST(parts_of_unlike_dimension_are_refused),
+      TEST(solids_and_moving_domains), TEST(many_waves), TEST(parts_of_unlike_dimension_are_refused),
       TEST(too_many_alternatives_are_refused), TEST(empty_places_are_refused), TEST(normals_are_exact_and_outward),
       TEST(points_are_even), TEST(a_small_hole_gets_points_but_no_more_weight), TEST(windows_and_keys),
       TEST(integrals_follow_a_moving_domain), TEST(integrals_over_a_rim_have_normals),
