@@ -33,13 +33,7 @@ static Value builtin_complementary(Checker *checker, const Expr *call) {
 }
 
 static Value apply_unary(Checker *checker, const Expr *call) {
-    const Op op = operator_find(call->text);
-    const Value operand = evaluate_numbers(checker, expr_operand(call, 0));
-    Node *nodes = NULL;
-    const Value result = value_like(checker, operand, &nodes);
-    for (size_t i = 0; i < value_size(result); i++)
-        nodes[i] = node_unary(checker->graph, op, operand.nodes[i]);
-    return result;
+    return value_apply(checker, operator_find(call->text), evaluate_numbers(checker, expr_operand(call, 0)));
 }
 
 /* From the left, for `min` and `max` of many. */

@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+enum {
+    MOST_STREAMS = 1000 /* the time to compile grows with their square */
+};
+
 /* Whether the node reads networks that take the coordinate, yet does not vary with it. */
 static bool pins(const Checker *checker, const Walk *walk, Node by) {
     const NodeInfo *coordinate = node_info(checker->graph, by);
@@ -79,6 +83,36 @@ static bool check_order(Checker *checker, const Expr *at, Value value) {
         checker_fail(checker, at, "give a lower derivative a network of its own",
                      "a derivative can be of order %d at most", CHECK_MAX_ORDER);
     return order <= CHECK_MAX_ORDER;
+}
+
+typedef struct {
+    PdecPartial partials[MOST_STREAMS + 1];
+    size_t count;
+} Lower;
+
+static void add_lower(Lower *lower, PdecPartial partial) {
+    for (size_t position = 0; position < partial.order && lower->count <= MOST_STREAMS; position++) {
+        const PdecPartial below = partial_without(partial, position);
+        size_t at = 0;
+        while (at < lower->count && memcmp(&lower->partials[at], &below, sizeof below) != 0)
+            at++;
+        if (at == lower->count) {
+            lower->partials[lower->count++] = below;
+            add_lower(lower, below);
+        }
+    }
+}
+
+bool calculus_check_streams(Checker *checker, const Expr *at, const Node *nodes, size_t count) {
+    Lower lower = {.count = 0};
+    Walk calls = walk_leaves(checker->graph, nodes, count, READS_NETWORK);
+    for (size_t i = 0; i < calls.count; i++)
+        add_lower(&lower, node_info(checker->graph, calls.nodes[i])->partial);
+    walk_destroy(&calls);
+    if (lower.count > MOST_STREAMS)
+        checker_fail(checker, at, "give a lower derivative a network of its own",
+                     "these derivatives are built from more than %d lower ones", MOST_STREAMS);
+    return lower.count <= MOST_STREAMS;
 }
 
 Value calculus_derive(Checker *checker, const Expr *at, Value value, Node by) {

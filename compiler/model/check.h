@@ -17,4 +17,7 @@ typedef struct {
 /* Reports every mistake, and returns NULL if there was one. */
 Problem *problem_check(const CheckRequest *request, PdecDiagnostics *diagnostics);
 
+/* Counts from 0 through all built-in names, and then gives NULL. */
+const char *builtin_name(size_t index);
+
 #endif

@@ -106,6 +106,7 @@ typedef struct {
     double *values;    /* likewise */
     size_t definition_count, value_count;
     size_t variable_count;
+    size_t weight_count; /* of the stated layers */
     Quadrature quadrature;
     size_t quadrature_count;  /* how many were met */
     const Expr *space_reader; /* the first expression that acted on all space coordinates */
@@ -172,6 +173,9 @@ Value value_condition(Checker *checker, Node node);
 /* Numbers of that shape, whose components the caller fills in through `nodes`. */
 Value value_create(Checker *checker, size_t rank, size_t rows, size_t columns, Node **nodes);
 Value value_like(Checker *checker, Value shape, Node **nodes);
+
+/* The operator on each component. */
+Value value_apply(Checker *checker, Op op, Value operand);
 
 /* "a number", "a vector of 3", ... */
 const char *value_describe(Checker *checker, Value value);
@@ -264,9 +268,6 @@ Value builtin_evaluate(Checker *checker, const Expr *expr);
 /* Reports a call with the wrong number of arguments. */
 Value builtin_report_form(Checker *checker, const Expr *expr);
 
-/* Counts from 0 through all names, and then gives NULL. */
-const char *builtin_name(size_t index);
-
 Builtin algebra_dot, algebra_inner, algebra_cross, algebra_norm, algebra_transpose, algebra_trace, algebra_det,
     algebra_identity, algebra_zeros;
 Builtin calculus_diff, calculus_grad, calculus_div, calculus_curl, calculus_laplacian, calculus_dn, calculus_normal;
@@ -276,6 +277,10 @@ Builtin series_sum, integral_evaluate, external_polygon, external_kle;
 Value algebra_contract(Checker *checker, const Expr *at, Value a, Value b);
 
 Value calculus_derive(Checker *checker, const Expr *at, Value value, Node by);
+
+/* Reports a kernel's derivatives where too many lower ones, each of them a stream, would be carried for them. */
+bool calculus_check_streams(Checker *checker, const Expr *at, const Node *nodes, size_t count);
+
 void field_declare(Checker *checker, const Statement *statement);
 
 /* 1 where the arguments of a network's call lie outside the domain, and else 0. */

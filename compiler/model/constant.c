@@ -7,13 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-static double leaf_value(const void *context, const NodeInfo *leaf, const double *arguments) {
-    (void)arguments;
-    return leaf->op == OP_CONSTANT ? ((const Checker *)context)->values[leaf->index] : NAN;
-}
-
 double constant_peek(const Checker *checker, Node node) {
-    return node_evaluate(checker->graph, node, leaf_value, checker);
+    return node_of_constants(checker->graph, node, checker->values);
 }
 
 static PdecConstant *constant_with(const PdecProgram *program, size_t scalar) {

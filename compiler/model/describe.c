@@ -4,7 +4,6 @@
 #include "symbolic/print.h"
 #include "symbolic/walk.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static void print_component(FILE *stream, const char *name, bool is_vector, size_t index) {
@@ -102,21 +101,16 @@ const char *describe_node(const Problem *problem, Node node) {
     return kept;
 }
 
-static double constant_value(const void *context, const NodeInfo *leaf, const double *arguments) {
-    (void)arguments;
-    return leaf->op == OP_CONSTANT ? ((const double *)context)[leaf->index] : NAN;
-}
-
 double *describe_constants(const Problem *problem) {
     double *values = PDEC_NEW(double, problem->program.constant_total);
     for (size_t i = 0; i < problem->program.constant_total; i++)
-        values[i] = node_evaluate(problem->graph, problem->scalars[i], constant_value, values);
+        values[i] = node_of_constants(problem->graph, problem->scalars[i], values);
     return values;
 }
 
 double describe_value(const Problem *problem, Node node) {
     double *values = describe_constants(problem);
-    const double value = node_evaluate(problem->graph, node, constant_value, values);
+    const double value = node_of_constants(problem->graph, node, values);
     free(values);
     return value;
 }

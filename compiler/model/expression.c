@@ -75,15 +75,6 @@ static Value evaluate_index(Checker *checker, const Expr *expr) {
                    .nodes = whole.nodes + (size_t)(index - 1) * whole.columns};
 }
 
-static Value evaluate_negation(Checker *checker, const Expr *expr) {
-    const Value operand = evaluate_numbers(checker, expr_operand(expr, 0));
-    Node *nodes = NULL;
-    const Value result = value_like(checker, operand, &nodes);
-    for (size_t i = 0; i < value_size(operand); i++)
-        nodes[i] = node_unary(checker->graph, OP_NEGATE, operand.nodes[i]);
-    return result;
-}
-
 /* A whole exponent becomes multiplications, whose derivatives are also right at 0. */
 static Node settle_exponent(Checker *checker, Node base, Node exponent) {
     if (node_is_constant(checker->graph, base) || !node_is_constant(checker->graph, exponent))
@@ -206,7 +197,7 @@ static Value dispatch(Checker *checker, const Expr *expr) {
     case EXPR_OVER:
         return checker_fail(checker, expr, "write `integral(f over domain)`", "only `integral` takes `over`");
     case EXPR_NEGATE:
-        return evaluate_negation(checker, expr);
+        return value_apply(checker, OP_NEGATE, evaluate_numbers(checker, expr_operand(expr, 0)));
     case EXPR_NOT:
     case EXPR_AND:
     case EXPR_OR:

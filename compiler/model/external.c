@@ -131,7 +131,7 @@ static size_t kle_roots(Checker *checker, const Expr *call, size_t dimension) {
 /* The product over the axes of sqrt(lambda) * phi. It depends on the point alone, so that the plan hoists it. */
 static Node kle_mode(Checker *checker, size_t roots, const SpaceAxes *space, Node length, size_t term) {
     Graph *g = checker->graph;
-    Node arguments[3 + PDEC_MAX_COORDINATES] = {node_number(g, (double)term), NODE_ZERO, length};
+    Node arguments[PDEC_MAX_ARITY] = {node_number(g, (double)term), NODE_ZERO, length};
     for (size_t i = 0; i < space->count; i++)
         arguments[3 + i] = node_scale(g, 2, problem_half_range(checker->problem, space->axes[i]));
     Node amplitude = NODE_ONE, wave = NODE_ONE;

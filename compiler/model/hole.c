@@ -12,10 +12,6 @@ typedef struct {
     Node centre[PDEC_MAX_HOLE_AXES], squared_radius;
 } Hole;
 
-static bool is_constant(const Graph *graph, Node node) {
-    return !node_reads(graph, node, ~(unsigned)(READS_CONSTANT | READS_IF));
-}
-
 static Node square(Graph *graph, Node a) {
     return node_multiply(graph, a, a);
 }
@@ -25,14 +21,14 @@ static Node without_root(Graph *graph, Node level) {
     Walk walk = walk_create(graph, &level, 1, NULL, NULL);
     Node root = NODE_ZERO;
     for (size_t at = 0; at < walk.count; at++)
-        if (node_info(graph, walk.nodes[at])->op == OP_SQRT && !is_constant(graph, walk.nodes[at]))
+        if (node_info(graph, walk.nodes[at])->op == OP_SQRT && !node_is_constant(graph, walk.nodes[at]))
             root = walk.nodes[at];
     walk_destroy(&walk);
     if (root == NODE_ZERO)
         return level;
     const Node slope = node_derive(graph, level, root);
     const Node ratio = node_divide(graph, node_substitute(graph, level, &root, &(Node){NODE_ZERO}, 1), slope);
-    if (!is_constant(graph, ratio))
+    if (!node_is_constant(graph, ratio))
         return level;
     const Node shift = node_multiply(graph, ratio, node_unary(graph, OP_ABS, ratio));
     return node_multiply(graph, slope, node_add(graph, node_info(graph, root)->operands[0], shift));
@@ -43,7 +39,7 @@ static bool is_polynomial(const Graph *graph, Node level) {
     bool is = true;
     for (size_t at = 0; at < walk.count; at++) {
         const Op op = node_info(graph, walk.nodes[at])->op;
-        is &= op == OP_COORDINATE || (op >= OP_ADD && op <= OP_NEGATE) || is_constant(graph, walk.nodes[at]);
+        is &= op == OP_COORDINATE || (op >= OP_ADD && op <= OP_NEGATE) || node_is_constant(graph, walk.nodes[at]);
     }
     walk_destroy(&walk);
     return is;
@@ -61,7 +57,7 @@ static bool find_hole(Checker *checker, Node level, Hole *hole) {
         const Node slope = node_derive(graph, level, axes.nodes[i]), own = node_derive(graph, slope, axes.nodes[i]);
         bend = i ? bend : own;
         is_round = checker->program->coordinates[axis].role == PDEC_SPACE &&
-                   !checker->program->coordinates[axis].periodic && own == bend && is_constant(graph, bend) &&
+                   !checker->program->coordinates[axis].periodic && own == bend && node_is_constant(graph, bend) &&
                    constant_peek(checker, bend) > 0;
         for (size_t j = 0; j < i; j++)
             is_round &= node_derive(graph, slope, axes.nodes[j]) == NODE_ZERO;

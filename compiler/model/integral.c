@@ -1,8 +1,7 @@
 /* Sums and integrals. A series and a quadrature are written out; an integral over space is a leaf with a kernel and a
  * place of its own. */
-#include "model/checker.h"
-
 #include "base/gauss.h"
+#include "model/checker.h"
 
 #include <math.h>
 
@@ -153,7 +152,8 @@ static Value integrate_over(Checker *checker, const Expr *call) {
     checker->quadrature = outer;
     checker->quadrature_count = quadratures;
     if (coordinates_of_space(checker, call).count == 0 || region == PDEC_NONE || !integrand.kind || !where.kind ||
-        !term_check_inputs(checker, body, integrand.nodes, value_size(integrand), region == PDEC_BOUNDARY, false))
+        !term_check_inputs(checker, body, integrand.nodes, value_size(integrand), region == PDEC_BOUNDARY, false) ||
+        !calculus_check_streams(checker, body, integrand.nodes, value_size(integrand)))
         return POISON;
     if (value_reads(checker, integrand, READS_INTEGRAL))
         return checker_fail(checker, call,

@@ -11,6 +11,7 @@
 enum {
     WIDEST_LAYER = 4096,
     MOST_LAYERS = 64,
+    MOST_WEIGHTS = 20000000, /* training keeps about ten numbers for each */
     MOST_FEATURES = 512,
     FEATURE_PROBES = 256,
     PERIOD_PROBES = 16
@@ -149,7 +150,7 @@ static void read_layers(Checker *checker, const Expr *expr, PdecNetwork *network
         checker_fail(checker, expr, "list the hidden layers, as in `layers = [20, 20]`",
                      "`layers` takes up to %d whole numbers from 1 to %d", MOST_LAYERS, WIDEST_LAYER);
     network->widths = widths;
-    network->depth = layers.rows;
+    network->depth = is_valid ? layers.rows : 0;
 }
 
 static Node read_activation(Checker *checker, const Expr *expr) {
@@ -222,6 +223,24 @@ static void check_reach(Checker *checker, const Binding *binding, const PdecNetw
                          TEXT("the network cannot vary with `%s`", binding->parameters.items[i]->text));
 }
 
+/* A network of free shape counts its Fourier layer alone. */
+static size_t stated_weights(const PdecNetwork *network) {
+    size_t inputs = network->fourier_count ? 2 * network->fourier_count : network->feature_count;
+    size_t count = 2 * network->fourier_count * (network->feature_count + 1);
+    for (size_t l = 0; l < network->depth; inputs = network->widths[l++])
+        count += (inputs + 1 + (network->gate_count ? network->gate_count + 1 : 0)) * network->widths[l];
+    return count + (network->depth ? (inputs + 1) * network->output_count : 0);
+}
+
+static void count_weights(Checker *checker, const Expr *shape, const PdecNetwork *network) {
+    const size_t total = checker->weight_count + stated_weights(network);
+    if (total <= MOST_WEIGHTS)
+        checker->weight_count = total;
+    else
+        checker_fail(checker, shape, "use fewer or narrower layers: a few thousand weights solve most problems",
+                     "this brings the networks to %zu weights, and the most is %d", total, MOST_WEIGHTS);
+}
+
 static void add_network(Checker *checker, const Binding *binding, const size_t *coordinates, const Node *arguments) {
     Problem *problem = checker->problem;
     PdecProgram *program = checker->program;
@@ -242,6 +261,7 @@ static void add_network(Checker *checker, const Binding *binding, const size_t *
     check_reach(checker, binding, &network, &form);
     network.feature_count = form.features.count;
     network.gate_count = form.gates.count;
+    count_weights(checker, binding->value, &network);
     size_t form_count = program->network_count;
     PDEC_PUSH(problem->arena, problem->networks, form_count, form);
     PDEC_PUSH(problem->arena, program->networks, program->network_count, network);

@@ -37,7 +37,8 @@ static void add_expression(Checker *checker, const Expr *item) {
         refined = jump_strip_all(checker, evaluate_numbers(checker, expr));
         checker->quadrature = QUADRATURE_STATED;
     }
-    if (!term_check_inputs(checker, expr, value.nodes, value_size(value), false, false))
+    if (!term_check_inputs(checker, expr, value.nodes, value_size(value), false, false) ||
+        !calculus_check_streams(checker, expr, value.nodes, value_size(value)))
         return;
     const char *name = checker_source(checker, expr_is_naming(item) ? expr_operand(item, 0) : item);
     for (size_t i = 0; i < value_size(value) && checker_spend(checker, item, 1000); i++)

@@ -113,7 +113,7 @@ static Node rewrite(Graph *graph, Node root, Rewrite *rule) {
         images[i] = walk.nodes[i];
         if (!info->arity || !(info->reads & READS_COORDINATE))
             continue;
-        Node operands[PDEC_MAX_COORDINATES + 3] = {0};
+        Node operands[PDEC_MAX_ARITY] = {0};
         for (size_t j = 0; j < info->arity; j++)
             operands[j] = images[walk_find(&walk, info->operands[j])];
         images[i] = rule(graph, node_rebuild(graph, walk.nodes[i], operands));

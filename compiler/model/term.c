@@ -4,6 +4,7 @@
 #include "symbolic/derive.h"
 #include "symbolic/walk.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -75,11 +76,16 @@ static bool is_taken(const PdecProgram *program, const char *name) {
     return false;
 }
 
+/* `base`, then `base 2` and so on. */
 static const char *unique_name(Checker *checker, const char *base) {
-    const char *name = base;
-    for (size_t number = 2; is_taken(checker->program, name); number++)
-        name = TEXT("%s %zu", base, number);
-    return checker_keep(checker, name);
+    const size_t length = strlen(base);
+    size_t number = 1;
+    for (size_t i = 0; i < checker->program->term_count; i++) {
+        const char *name = checker->program->terms[i].name;
+        if (strncmp(name, base, length) == 0 && (!name[length] || name[length] == ' '))
+            number = pdec_max(number, (name[length] ? strtoul(name + length, NULL, 10) : 1) + 1);
+    }
+    return checker_keep(checker, is_taken(checker->program, base) ? TEXT("%s %zu", base, number) : base);
 }
 
 static size_t add_kernel(Checker *checker, Nodes marked, bool is_differentiated, size_t sibling) {
@@ -103,7 +109,7 @@ static bool check_size(Checker *checker, const Draft *draft) {
         checker_fail(checker, draft->body, "relate vectors, or read the values from a table",
                      "a program has at most %d terms", MOST_TERMS);
     else
-        return true;
+        return calculus_check_streams(checker, draft->body, draft->components.nodes, draft->components.count);
     return false;
 }
 

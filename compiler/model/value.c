@@ -27,6 +27,14 @@ Value value_condition(Checker *checker, Node node) {
     return value;
 }
 
+Value value_apply(Checker *checker, Op op, Value operand) {
+    Node *nodes = NULL;
+    const Value result = value_like(checker, operand, &nodes);
+    for (size_t i = 0; i < value_size(operand); i++)
+        nodes[i] = node_unary(checker->graph, op, operand.nodes[i]);
+    return result;
+}
+
 const char *value_describe(Checker *checker, Value value) {
     if (value.rank == 0)
         return value.kind == VALUE_CONDITION ? "a condition" : "a number";

@@ -31,14 +31,6 @@ void streams_sort(Streams *streams) {
     qsort(streams->partials, streams->partial_count, sizeof(PdecPartial), compare_partials);
 }
 
-PdecPartial partial_without(PdecPartial partial, size_t position) {
-    PdecPartial lower = {0};
-    for (size_t i = 0; i < partial.order; i++)
-        if (i != position)
-            lower.axes[lower.order++] = partial.axes[i];
-    return lower;
-}
-
 bool partial_split(PdecPartial whole, PdecPartial part, PdecPartial *rest) {
     *rest = whole;
     for (size_t i = 0; i < part.order; i++) {

@@ -37,6 +37,4 @@ void streams_sort(Streams *streams);
 /* Whether `part` can be picked from `whole`, and what then remains. */
 bool partial_split(PdecPartial whole, PdecPartial part, PdecPartial *rest);
 
-PdecPartial partial_without(PdecPartial partial, size_t position);
-
 #endif

@@ -158,6 +158,14 @@ PdecPartial partial_raise(PdecPartial partial, size_t axis) {
     return partial;
 }
 
+PdecPartial partial_without(PdecPartial partial, size_t position) {
+    PdecPartial lower = {0};
+    for (size_t i = 0; i < partial.order; i++)
+        if (i != position)
+            lower.axes[lower.order++] = partial.axes[i];
+    return lower;
+}
+
 Node node_raise(Graph *graph, Node call, size_t axis) {
     const NodeInfo *info = node_info(graph, call);
     if (info->partial.order == PDEC_MAX_ORDER)

@@ -121,6 +121,9 @@ Node node_rebuild(Graph *graph, Node node, const Node *operands);
 /* One more derivative, of one that is below PDEC_MAX_ORDER. */
 PdecPartial partial_raise(PdecPartial partial, size_t axis);
 
+/* One derivative fewer: the one at `position` among the axes. */
+PdecPartial partial_without(PdecPartial partial, size_t position);
+
 /* The call with one more derivative, by its argument `axis`. */
 Node node_raise(Graph *graph, Node call, size_t axis);
 

@@ -4,6 +4,7 @@
 #include "symbolic/operators.h"
 #include "symbolic/store.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Nodes that wait to be visited, the youngest on top. All users of a node are younger than it, so its copies leave the
@@ -130,7 +131,7 @@ bool node_contains(const Graph *graph, Node root, Node part) {
 
 static Node rebuild_from(Graph *graph, const Walk *walk, const Node *images, Node node) {
     const NodeInfo *info = node_info(graph, node);
-    Node operands[PDEC_MAX_COORDINATES + 3] = {0};
+    Node operands[PDEC_MAX_ARITY] = {0};
     bool changed = false;
     for (size_t i = 0; i < info->arity; i++) {
         operands[i] = images[walk_find(walk, info->operands[i])];
@@ -171,7 +172,7 @@ Node node_substitute(Graph *graph, Node root, const Node *from, const Node *to, 
 double node_evaluate(const Graph *graph, Node root, LeafValue *value, const void *context) {
     Walk walk = walk_create(graph, &root, 1, NULL, NULL);
     double *values = PDEC_NEW(double, walk.count);
-    double operands[PDEC_MAX_COORDINATES + 3] = {0};
+    double operands[PDEC_MAX_ARITY] = {0};
     for (size_t at = 0; at < walk.count; at++) {
         const NodeInfo *info = node_info(graph, walk.nodes[at]);
         for (size_t i = 0; i < info->arity; i++)
@@ -185,4 +186,13 @@ double node_evaluate(const Graph *graph, Node root, LeafValue *value, const void
     free(values);
     walk_destroy(&walk);
     return result;
+}
+
+static double constant_value(const void *constants, const NodeInfo *leaf, const double *arguments) {
+    (void)arguments;
+    return leaf->op == OP_CONSTANT ? ((const double *)constants)[leaf->index] : NAN;
+}
+
+double node_of_constants(const Graph *graph, Node root, const double *constants) {
+    return node_evaluate(graph, root, constant_value, constants);
 }

@@ -41,4 +41,7 @@ typedef double LeafValue(const void *context, const NodeInfo *leaf, const double
 /* The plain interpreter: it folds constants, and is the oracle that generated code is tested against. */
 double node_evaluate(const Graph *graph, Node root, LeafValue *value, const void *context);
 
+/* Likewise with a value for each OP_CONSTANT, and NaN for other leaves and calls. */
+double node_of_constants(const Graph *graph, Node root, const double *constants);
+
 #endif

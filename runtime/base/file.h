@@ -1,4 +1,4 @@
-/* Whole files, in and out. Failures leave their cause in errno. */
+/* Reading whole files, and taking paths apart. Failures leave their cause in errno. */
 #ifndef PDEC_BASE_FILE_H
 #define PDEC_BASE_FILE_H
 

@@ -1,4 +1,4 @@
-/* Checks that one thing covers another: a field's grid the domain, and the boundary terms the boundary. */
+/* Checks that each field's grid covers the domain. */
 #ifndef PDEC_POINTS_COVERAGE_H
 #define PDEC_POINTS_COVERAGE_H
 

@@ -35,7 +35,7 @@ void pdec_externals_call(const PdecExternals *externals, size_t external, const 
         test_outside(externals->instance, own, arguments, results, count);
         return;
     }
-    double point[PDEC_MAX_COORDINATES + 3];
+    double point[PDEC_MAX_ARITY];
     point[0] = point[1] = point[2] = 0; /* clearing it all would cost as much as a call */
     for (size_t i = 0; i < count; i++) {
         bool repeats = i > 0; /* as the lanes that pad a vector do */

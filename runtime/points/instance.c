@@ -7,28 +7,28 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-static PdecTable *open_beside_program(const PdecProgram *program, const PdecFile *file, PdecDiagnostics *diagnostics) {
-    char *path = pdec_path_beside(program->path, file->path);
+static PdecTable *open_table(const PdecProgram *program, const PdecFile *file, const PdecFileContent *content,
+                             PdecDiagnostics *diagnostics) {
+    if (content && content->bytes)
+        return pdec_table_create(content->path, content->bytes, content->size);
+    char *beside = pdec_path_beside(program->path, file->path);
+    const char *path = content ? content->path : beside;
     const PdecMessage origin = {.file = pdec_program_text(program),
                                 .span = file->span,
-                                .help = "a path is relative to the folder of the program"};
+                                .help = strcmp(path, beside) != 0 ? NULL
+                                                                  : "a path is relative to the folder of the program"};
     PdecTable *table = pdec_table_open(path, origin, diagnostics);
-    free(path);
+    free(beside);
     return table;
 }
 
 static void open_tables(PdecInstance *instance, const PdecFileContent *files, PdecDiagnostics *diagnostics) {
     const PdecProgram *program = instance->program;
-    for (size_t i = 0; i < program->file_count; i++) {
-        const PdecMessage origin = {.file = pdec_program_text(program), .span = program->files[i].span};
-        if (!files)
-            instance->tables[i] = open_beside_program(program, &program->files[i], diagnostics);
-        else if (files[i].path && files[i].bytes)
-            instance->tables[i] = pdec_table_create(files[i].path, files[i].bytes, files[i].size);
-        else if (files[i].path)
-            instance->tables[i] = pdec_table_open(files[i].path, origin, diagnostics);
-    }
+    for (size_t i = 0; i < program->file_count; i++)
+        if (!files || files[i].path)
+            instance->tables[i] = open_table(program, &program->files[i], files ? &files[i] : NULL, diagnostics);
 }
 
 static void prepare(PdecInstance *instance, const double *given) {

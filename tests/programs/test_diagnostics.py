@@ -1,9 +1,13 @@
-"""The full text of each message about a program.
+"""The full text of each message about a program or its tables.
 
 A file in diagnostics/ holds cases: `=== title`, a program, `---`, and what `pdec check` must print on standard error.
+Options may end the title. After the program, `+++ NAME` starts another file. `<<N TEXT>>` stands for N copies of TEXT,
+with `@` counting from 1, `@-` from 0, `\\n` for a line break and `\\xHH` for a byte.
 """
 
 import re
+import resource
+import shlex
 import unittest
 from pathlib import Path
 
@@ -12,46 +16,30 @@ from support import ProgramTest
 LINE = "space x in [0, 1]\nnetwork u(x)\n"
 
 
+def repeat(match: re.Match[bytes]) -> bytes:
+    text = re.sub(rb"\\x(..)", lambda byte: bytes([int(byte[1], 16)]), match[2]).replace(b"\\n", b"\n")
+    return b"".join(text.replace(b"@-", b"%d" % i).replace(b"@", b"%d" % (i + 1)) for i in range(int(match[1])))
+
+
 class Messages(ProgramTest):
+    def check_case(self, title, texts, expected):
+        parts = ["problem.pde", *re.split(r"^\+\+\+ (.*)\n", texts, flags=re.MULTILINE)]
+        for name, text in zip(parts[::2], parts[1::2], strict=True):
+            self.write(name, re.sub(rb"<<(\d+) (.*?)>>", repeat, text.encode()))
+        options = shlex.split(title[title.find(" --") :]) if " --" in title else []
+        status = 0 if "error: " not in expected else 2 if options else 1
+        self.assertEqual(self.pdec("check", "problem.pde", *options, status=status).stderr.strip(), expected.strip())
+
     def test_each_case_prints_its_message(self):
         files = sorted((Path(__file__).parent / "diagnostics").glob("*.txt"))
         self.assertTrue(files)
         for file in files:
             for case in re.split(r"^=== ", file.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
                 title, rest = case.split("\n", 1)
-                program, expected = rest.split("---\n", 1)
                 with self.subTest(title):
-                    result = self.check(program, status=1 if "error: " in expected else 0)
-                    self.assertEqual(result.stderr.strip(), expected.strip())
-
-    def test_a_setting_names_its_mistake(self):
-        program = "const kappa = 1\n" + LINE + "equation u = kappa"
-        self.assertIn("did you mean `kappa`?", self.check(program, "--set", "kapa=2", status=2).stderr)
-        self.assertIn("found a vector of 2", self.check(program, "--set", "kappa=[1,2]", status=2).stderr)
-
-    def test_another_encoding_is_named(self):
-        self.write("latin.pde", "const é = 1".encode("latin-1"))
-        self.assertIn("save the file as UTF-8", self.pdec("check", "latin.pde", status=1).stderr)
-
-
-class Limits(ProgramTest):
-    def assert_refused(self, text, words):
-        self.assertIn(words, self.check(text, status=1).stderr)
-
-    def test_nesting(self):
-        self.assert_refused("const a = " + "(" * 100000 + "1" + ")" * 100000, "nests too deeply")
-        self.assert_refused("const a = 1" + "+1" * 100000, "nests more than 1000 deep")
-
-    def test_functions_that_double_their_work(self):
-        lets = "".join(f"let f{i + 1}(s) = f{i}(s) + f{i}(s + 1)\n" for i in range(60))
-        self.assert_refused(LINE + "let f0(s) = sin(s)\n" + lets + "equation u = f60(x)", "grows too large")
-
-    def test_a_long_chain_of_calls(self):
-        lets = "".join(f"let f{i + 1}(s) = {'-' * 900}f{i}(s)\n" for i in range(20))
-        self.assert_refused(LINE + "let f0(s) = s\n" + lets + "equation u = f20(x)", "grows too large")
-
-    def test_file_size(self):
-        self.assert_refused("# padding\n" * 500000, "longer than 4 MiB")
+                    self.check_case(title, *rest.split("---\n", 1))
+        # No refusal, those of limits.txt above all, may take gigabytes first.
+        self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, 2 << 20)
 
 
 class NoFalseAlarms(ProgramTest):

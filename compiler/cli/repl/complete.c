@@ -1,7 +1,7 @@
 #include "cli/repl/complete.h"
 
 #include "cli/repl/dispatch.h"
-#include "model/checker.h"
+#include "model/check.h"
 
 #include <dirent.h>
 #include <stdlib.h>

@@ -18,9 +18,10 @@
 #define PDEC_ROUNDING 1e-5
 
 enum {
-    PDEC_MAX_ORDER = 15,        /* of a derivative, counting those that adjoints add */
-    PDEC_MAX_COORDINATES = 128, /* an axis fits a byte */
-    PDEC_MAX_HOLES = 8,         /* that get points and features of their own */
+    PDEC_MAX_ORDER = 15,                       /* of a derivative, counting those that adjoints add */
+    PDEC_MAX_COORDINATES = 128,                /* an axis fits a byte */
+    PDEC_MAX_ARITY = PDEC_MAX_COORDINATES + 3, /* of any call: that of a root of `kle` */
+    PDEC_MAX_HOLES = 8,                        /* that get points and features of their own */
     PDEC_MAX_HOLE_AXES = 3,
     PDEC_MAX_LANES = 16,    /* points in the widest vector */
     PDEC_CELLS_AT_ONCE = 4, /* that a rule may take */
