@@ -13,6 +13,13 @@ enum {
 
 static const double FOURIER_GAIN = 2 * M_PI;
 
+size_t pdec_first_feature(const PdecProgram *program, size_t network) {
+    size_t first = 0;
+    for (size_t n = 0; n < network; n++)
+        first += program->networks[n].feature_count;
+    return first;
+}
+
 bool pdec_shape_is_free(const PdecProgram *program) {
     for (size_t n = 0; n < program->network_count; n++)
         if (!program->networks[n].depth)
@@ -64,11 +71,14 @@ static void draw_fourier(const PdecLayer *layer, double *weights, uint64_t key) 
 }
 
 /* Each unit turns at a random point of the box, so none is wasted outside it. */
-static void draw_first(const PdecLayer *layer, double gain, double *weights, uint64_t key) {
+static void draw_first(const PdecProgram *program, const PdecLayer *layer, PdecStyle style, double *weights,
+                       uint64_t key) {
+    const size_t first = pdec_first_feature(program, layer->network);
     for (size_t o = 0; o < layer->outputs; o++) {
         const uint64_t unit = pdec_key(key, o);
         double bias = layer->activation == PDEC_SINE ? 2 * M_PI * pdec_uniform(unit, 2 * layer->inputs) : 0;
         for (size_t i = 0; i < layer->inputs; i++) {
+            const double gain = style.gain * (style.frequencies ? style.frequencies[first + i] : 1);
             const double weight = gain * pdec_normal(unit, 2 * i) / sqrt((double)layer->inputs);
             weights[i * layer->outputs + o] = weight;
             bias -= weight * (2 * pdec_uniform(unit, 2 * i + 1) - 1);
@@ -99,9 +109,10 @@ static PdecModel *draw_model(const PdecProgram *program, const PdecLayer *layers
         if (layer->is_first && network->fourier_count)
             draw_fourier(layer, weights, pdec_key(key, 2 * l));
         else if (layer->is_first)
-            draw_first(layer, style.gain, weights, pdec_key(key, 2 * l));
+            draw_first(program, layer, style, weights, pdec_key(key, 2 * l));
         else
-            draw_dense(layer, layer->activation == PDEC_HEAD ? style.head : 1, weights, pdec_key(key, 2 * l));
+            draw_dense(layer, layer->activation == PDEC_HEAD ? style.head : fmax(style.spread, 1), weights,
+                       pdec_key(key, 2 * l));
         if (layer->gates != PDEC_NONE)
             draw_gates(layer, network->gate_count, model->weights + layer->gates, pdec_key(key, 2 * l + 1));
     }
@@ -142,6 +153,20 @@ static size_t hidden_depth(const PdecModel *model, size_t network) {
     return depth;
 }
 
+/* The gains at which the first layers' weights would be typical. */
+static double *first_gains(const PdecModel *model) {
+    const PdecProgram *program = model->program;
+    double *gains = PDEC_NEW(double, pdec_first_feature(program, program->network_count));
+    for (const PdecLayer *layer = model->layers; layer < model->layers + model->layer_count; layer++)
+        for (size_t i = 0; layer->is_first && i < layer->inputs; i++) {
+            double square = 0;
+            for (size_t o = 0; o < layer->outputs; o++)
+                square += pow(model->weights[layer->offset + i * layer->outputs + o], 2) / (double)layer->outputs;
+            gains[pdec_first_feature(program, layer->network) + i] = sqrt(square * (double)layer->inputs);
+        }
+    return gains;
+}
+
 PdecModel *pdec_shape_widen(const PdecModel *model, PdecStyle style, size_t parameters, uint64_t key) {
     const PdecProgram *program = model->program;
     PdecLayer *layers = PDEC_NEW(PdecLayer, model->layer_count);
@@ -153,7 +178,13 @@ PdecModel *pdec_shape_widen(const PdecModel *model, PdecStyle style, size_t para
         if (!network->depth && layer->activation != PDEC_HEAD && !layer->is_frozen)
             layer->outputs = pdec_max(layer->outputs, free_width(program, network, kept, parameters));
     }
+    double *frequencies = first_gains(model);
+    if (style.depth == 1) {
+        style.gain = 1;
+        style.frequencies = frequencies;
+    }
     PdecModel *wide = draw_model(program, layers, model->layer_count, style, key);
+    free(frequencies);
     free(layers);
     for (size_t l = 0; l < model->layer_count; l++) {
         const PdecLayer *from = &model->layers[l], *to = &wide->layers[l];

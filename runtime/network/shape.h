@@ -6,12 +6,17 @@
 
 /* What a program states of a network overrides the depth and the activations. */
 typedef struct {
-    size_t depth;       /* hidden layers */
-    size_t first, rest; /* their activations */
-    double gain;        /* the first layer's slope, or frequency, in features that span [-1, 1] */
-    double head;        /* the size of the first outputs, in units of their scales */
-    bool is_imposed;    /* its depth and size replace stated ones too */
+    size_t depth;              /* hidden layers */
+    size_t first, rest;        /* their activations */
+    double gain;               /* the first layer's slope, or frequency, in features that span [-1, 1] */
+    double head;               /* the size of the first outputs, in units of their scales */
+    double spread;             /* the gain of the hidden layers after the first; 0 is 1 */
+    bool is_imposed;           /* its depth and size replace stated ones too */
+    const double *frequencies; /* NULL, or a factor on the gain for each feature of each network in turn */
 } PdecStyle;
+
+/* Where a network's features start among those of all networks; for the number of networks, how many there are. */
+size_t pdec_first_feature(const PdecProgram *program, size_t network);
 
 /* Whether some network's shape is the runtime's to choose. */
 bool pdec_shape_is_free(const PdecProgram *program);

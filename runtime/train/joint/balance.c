@@ -65,8 +65,8 @@ static void balance_residuals(PdecSystem *system, const PdecBlock *block, double
         double *weights = system->weights + block->first + c * block->batch->stride;
         scales[c] = isnormal(length * length) ? stated_weight(system, block) / (length * length) : 0;
         for (size_t i = 0; scales[c] > 0 && i < count; i++)
-            weights[i] =
-                sqrt(scales[c] / (double)count * (is_data ? emphasis : 1 / hypot(1.0 / 3, lengths[i] / length)));
+            weights[i] = sqrt(scales[c] * block->batch->weights[i] *
+                              (is_data ? emphasis : 1 / hypot(1.0 / 3, lengths[i] / length)));
     }
     free(all_lengths);
 }

@@ -9,27 +9,31 @@
  * tanh for fronts, and of sines for smooth fields. */
 static const PdecStyle ENTRANTS[] = {
     {.depth = 1, .first = PDEC_SINE, .gain = 4, .head = 0.1},
-    {.depth = 6, .first = PDEC_TANH, .rest = PDEC_TANH, .gain = 2, .head = 0.5},
-    {.depth = 5, .first = PDEC_SINE, .rest = PDEC_SINE, .gain = 2, .head = 0.5},
+    {.depth = 6, .first = PDEC_TANH, .rest = PDEC_TANH, .gain = 2, .spread = 1.5, .head = 0.5},
+    {.depth = 5, .first = PDEC_SINE, .rest = PDEC_SINE, .gain = 2, .spread = 1.5, .head = 0.5},
     {.depth = 1, .first = PDEC_SINE, .gain = 16, .head = 0.1},
-    {.depth = 1, .first = PDEC_SINE, .gain = 100, .head = 0.1},                      /* for very many periods */
+    {.depth = 1, .first = PDEC_SINE, .gain = 1.7, .head = 0.1}, /* times the leader's frequencies */
+    {.depth = 1, .first = PDEC_SINE, .gain = 100, .head = 0.1}, /* for very many periods */
     {.depth = 1, .first = PDEC_TANH, .rest = PDEC_TANH, .gain = 0.25, .head = 0.01}, /* nearly linear */
 };
 
 enum {
     ENTRANT_COUNT = PDEC_LENGTH(ENTRANTS),
     ALL_ROUNDER = 1,
-    LINE_ENTRANTS = 4, /* from here on they race only on a line, where a turn costs next to nothing */
-    SPIKY_ORDER = 4,
+    DEEP_SINES = 2,
+    TUNED = 4,
+    LINE_ENTRANTS = 5, /* from here on they race only on a line, where a turn costs next to nothing */
+    SPIKY_ORDER = 3,
     LINE_DEPTH = 3, /* enough for a function of one coordinate */
     FIRST_PARAMETERS = 112,
     MAX_PARAMETERS = 4096, /* two matrices of this order take 270 MB */
     MAX_FULL_PARAMETERS = 2000,
     MAX_JACOBIAN = 1 << 26,
-    TURN_STEPS = 60,
-    EASY_STEPS = 15, /* for one stride through time */
-    HARD_STEPS = 40,
-    WINDOW_STEPS = 40, /* over which progress is measured */
+    TURN_STEPS = 30,
+    LINE_TURN_STEPS = 60,
+    EASY_STEPS = 9, /* for one stride through time */
+    HARD_STEPS = 27,
+    WINDOW_STEPS = 18, /* over which progress is measured */
     MAX_STALLS = 6,
     MAX_RETREATS = 50
 };
@@ -44,6 +48,9 @@ static const double MARCH_ON = 1e-2, MARCH_ON_LINE = 1e-4;
 /* A damping as small as this is lost in the rounding of the Gram matrix, and more weights would gain little. */
 static const double ROUNDING_DAMPING = 1e-14;
 
+/* The relative violations at which one layer is taken seriously in the race, and at which the race is called off. */
+static const double SUITED = 1e-3, DECISIVE = 1e-6;
+
 static const double LOSS_LEAD = 30, HORIZON_LEAD = 2;
 
 static const double FIRST_HORIZON = 0.125, SHORTEST_STRIDE = 0.0625, LONGEST_STRIDE = 0.25;
@@ -51,7 +58,7 @@ static const double FIRST_HORIZON = 0.125, SHORTEST_STRIDE = 0.0625, LONGEST_STR
 /* A window that lowers the logarithm of the loss by less than this is a stall. */
 static const double LEAST_GAIN = 0.7;
 
-static const double GROWTH = 1.5, ROWS_PER_PARAMETER = 2.8;
+static const double GROWTH = 1.5, ROWS_PER_PARAMETER = 3.5;
 
 /* What two cores do in about 15 seconds. */
 static const double DEFAULT_WORK = 2.5e12;
@@ -76,7 +83,8 @@ static double first_horizon(const PdecTraining *training) {
     return is_causal(training->instance->program) ? FIRST_HORIZON : 1;
 }
 
-/* High derivatives of tanh are spiky, and those of a sine are not. So beams and plates have no favourite. */
+/* High derivatives of tanh are spiky, and those of a sine are not. So sines are favoured for beams and dispersive
+ * waves. */
 static bool favours_tanh(const PdecProgram *program) {
     size_t order = 0;
     for (size_t t = 0; t < program->term_count; t++)
@@ -89,21 +97,28 @@ PdecCourse pdec_course_start(const PdecTraining *training) {
     const bool races = training->is_fresh && pdec_shape_is_free(program) && pdec_first_minimize(program) == PDEC_NONE;
     return (PdecCourse){.entrant = races ? 0 : ENTRANT_COUNT,
                         .leader = ALL_ROUNDER,
-                        .favourite = favours_tanh(program) ? ALL_ROUNDER : ENTRANT_COUNT,
+                        .favourite = favours_tanh(program) ? ALL_ROUNDER : DEEP_SINES,
                         .level = program->coordinate_count == 1 ? 0 : 2,
                         .horizon = training->is_fresh ? first_horizon(training) : 1};
 }
 
-/* The longer horizon wins. But sines start fast on any problem, and in the long run tanh overtakes them unless their
- * lead is large. */
+/* Any network can meet an equation roughly, and one layer stays rough for long unless the solution suits it. */
+static bool is_doubtful(const PdecCourse *course, double entrant, double relative) {
+    return entrant != course->favourite && relative > (ENTRANTS[(size_t)entrant].depth > 1 ? MARCH_ON : SUITED);
+}
+
+/* The longer horizon wins. But others start fast on any problem, and in the long run the favourite overtakes them
+ * unless their lead is large. */
 double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon, double relative) {
-    const int favour = course->entrant < ENTRANT_COUNT
-                           ? (course->entrant == course->favourite) - (course->leader == course->favourite)
-                           : 0;
+    const bool are_rivals = course->entrant < ENTRANT_COUNT && course->entrant != course->leader;
+    const int favour = are_rivals ? (course->entrant == course->favourite) - (course->leader == course->favourite) : 0;
     if (isinf(gain))
         return gain;
-    if (favour != 0 && (favour < 0 ? relative : course->leader_relative) > MARCH_ON)
-        return favour * HUGE_VAL;
+    const int doubt = are_rivals ? is_doubtful(course, course->leader, course->leader_relative) -
+                                       is_doubtful(course, course->entrant, relative)
+                                 : 0;
+    if (doubt != 0)
+        return doubt * HUGE_VAL;
     if (course->horizon > (favour < 0 ? HORIZON_LEAD : 1) * best_horizon)
         return INFINITY;
     if (best_horizon > (favour > 0 ? HORIZON_LEAD : 1) * course->horizon)
@@ -116,6 +131,10 @@ PdecStyle pdec_course_style(const PdecCourse *course, const PdecProgram *program
     if (program->coordinate_count == 1)
         style.depth = pdec_min(style.depth, LINE_DEPTH);
     return style;
+}
+
+bool pdec_course_is_tuned(const PdecCourse *course) {
+    return course->entrant == TUNED;
 }
 
 size_t pdec_course_parameters(const PdecCourse *course) {
@@ -134,7 +153,8 @@ static PdecTurn end_turn(PdecCourse *course, const PdecTraining *training) {
     course->steps = course->gain = 0;
     course->stride = course->waited = 0;
     course->entrant++;
-    if (course->entrant == LINE_ENTRANTS && training->instance->program->coordinate_count > 1)
+    if ((course->horizon == 1 && course->leader_relative < DECISIVE) ||
+        (course->entrant == LINE_ENTRANTS && training->instance->program->coordinate_count > 1))
         course->entrant = ENTRANT_COUNT;
     course->horizon = first_horizon(training);
     return course->entrant < ENTRANT_COUNT ? PDEC_NEXT_ENTRANT : PDEC_TAKE_LEADER;
@@ -183,11 +203,12 @@ PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, P
         return PDEC_STOP;
     if (!training->has_limit && course->work > DEFAULT_WORK)
         return PDEC_STOP;
-    if (is_racing && (course->steps >= TURN_STEPS || !isfinite(round.relative)))
+    const bool is_line = training->instance->program->coordinate_count == 1;
+    if (is_racing && (course->steps >= (is_line ? LINE_TURN_STEPS : TURN_STEPS) || !isfinite(round.relative)))
         return end_turn(course, training);
     if (!isfinite(round.relative))
         return ++course->retreats > MAX_RETREATS ? PDEC_STOP : PDEC_TAKE_LEADER;
-    const double march_on = training->instance->program->coordinate_count > 1 ? MARCH_ON : MARCH_ON_LINE;
+    const double march_on = is_line ? MARCH_ON_LINE : MARCH_ON;
     if (course->horizon < 1 && round.relative < march_on)
         return extend(course);
     return !is_racing && course->steps >= WINDOW_STEPS ? look_at_progress(course, training, round) : PDEC_CARRY_ON;

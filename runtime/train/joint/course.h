@@ -11,7 +11,7 @@ typedef struct {
     double entrant;         /* whose turn it is in the race; past the last once that is over */
     double leader;          /* the entrant that made the best model */
     double leader_relative; /* that model's violation */
-    double favourite;       /* the entrant that wins a close race, or past the last */
+    double favourite;       /* the entrant that wins a close race */
     double level;           /* how often the networks and the points have grown */
     double horizon;         /* the leading part of the time range that is in play */
     double stride;          /* by which it last moved */
@@ -50,6 +50,9 @@ PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, P
 double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon, double relative);
 
 PdecStyle pdec_course_style(const PdecCourse *course, const PdecProgram *program);
+
+/* Whether the entrant takes its frequencies from the best model before it. */
+bool pdec_course_is_tuned(const PdecCourse *course);
 
 /* How many weights the networks of free shape are to have, and how many rows a system. */
 size_t pdec_course_parameters(const PdecCourse *course);

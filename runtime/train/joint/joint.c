@@ -8,7 +8,9 @@
 #include "train/joint/course.h"
 #include "train/joint/growth.h"
 #include "train/joint/judge.h"
+#include "train/joint/leverage.h"
 #include "train/joint/objective.h"
+#include "train/joint/spectrum.h"
 #include "train/joint/step.h"
 #include "train/start.h"
 #include "train/state.h"
@@ -17,12 +19,12 @@
 #include <string.h>
 
 enum {
-    ROUND_STEPS = 5,
+    ROUND_STEPS = 3,
     QUADRATURE_DENSITY = 4, /* so that a network cannot lower an integral between its points */
     CLASH_ROUNDS = 8        /* as a clash narrows, surveys start to miss it */
 };
 
-static const double FIRST_DAMPING = 1e-2, DAMPING_PER_LOSS = 1e-2, MUCH_WORSE = 30;
+static const double FIRST_DAMPING = 1e-2, DAMPING_PER_LOSS = 1e-3, MUCH_WORSE = 30;
 
 /* Doubles alone, so that it can live in the stage's state. With the model at which the round began, it decides the
  * round's system. */
@@ -69,16 +71,18 @@ static PdecSurvey next_survey(Joint *joint) {
 }
 
 /* Multipliers belong to points, so beside `minimize` these change only when their number does. */
-static PdecSystem *sample(const Joint *joint, const PdecSurvey *survey) {
-    if (!joint->minimizes)
+static PdecSystem *sample(const Joint *joint, PdecSurvey *survey) {
+    if (!joint->minimizes) {
+        pdec_leverage_measure(joint->training, survey);
         return pdec_sample_adaptively(joint->sampler, survey);
+    }
     PdecSampling sampling = survey->sampling;
     sampling.key = joint->training->key;
     sampling.rows *= QUADRATURE_DENSITY;
     return pdec_sample_evenly(joint->sampler, sampling);
 }
 
-static void begin_round(Joint *joint, const PdecSurvey *survey) {
+static void begin_round(Joint *joint, PdecSurvey *survey) {
     pdec_system_destroy(joint->system);
     joint->system = sample(joint, survey);
     joint->emphasis = joint->progress->objective.emphasis;
@@ -104,17 +108,33 @@ static void replace_model(Joint *joint, PdecModel *model) {
     memset(velocity_of(joint), 0, model->parameter_count * sizeof(double));
 }
 
+/* Those of the best model so far, within the time range that every entrant has seen. */
+static double *best_frequencies(Joint *joint) {
+    PdecModel *best = pdec_judge_best(joint->training);
+    if (!best)
+        return NULL;
+    replace_model(joint, best);
+    PdecSurvey survey = next_survey(joint);
+    double *frequencies = pdec_spectrum_frequencies(joint->training, &survey);
+    pdec_survey_release(joint->sampler, &survey);
+    return frequencies;
+}
+
 static void start_entrant(Joint *joint) {
     const PdecCourse *course = &joint->progress->course;
-    const PdecModel *old = joint->training->model;
-    PdecModel *model = pdec_shape_create(old->program, pdec_course_style(course, joint->training->instance->program),
-                                         pdec_course_parameters(course),
+    const PdecProgram *program = joint->training->instance->program;
+    PdecStyle style = pdec_course_style(course, program);
+    double *frequencies = pdec_course_is_tuned(course) ? best_frequencies(joint) : NULL;
+    style.frequencies = frequencies;
+    PdecModel *model = pdec_shape_create(program, style, pdec_course_parameters(course),
                                          pdec_key(~joint->training->key, (uint64_t)joint->progress->draw));
-    pdec_model_copy_scalings(model, old);
+    free(frequencies);
+    pdec_model_copy_scalings(model, joint->training->model);
     pdec_clamp_unknowns(joint->training->instance, model);
     replace_model(joint, model);
+    pdec_leverage_forget(joint->training);
     joint->progress->damping = FIRST_DAMPING;
-    joint->progress->objective = pdec_objective_start(model->program);
+    joint->progress->objective = pdec_objective_start(program);
     joint->progress->clash = 0;
 }
 
@@ -123,6 +143,7 @@ static void take_best(Joint *joint) {
     if (!best)
         return;
     replace_model(joint, best);
+    pdec_leverage_forget(joint->training);
     joint->progress->course.horizon = pdec_judge_best_score(joint->training).horizon;
     joint->progress->damping = joint->progress->best_damping;
 }
@@ -144,14 +165,14 @@ static double gain_of(const Joint *joint, const PdecSurvey *survey, double relat
     return pdec_course_gain(&joint->progress->course, gain, pdec_judge_best_score(joint->training).horizon, relative);
 }
 
-/* In floating-point operations at the speed of a Gram matrix. A step passes through the kernels about 25 times, with
+/* In floating-point operations at the speed of a Gram matrix. A step passes through the kernels about 45 times, with
  * its share of the survey, at half of that speed; and each entry of the Jacobian goes through memory. */
 static double step_work(const Joint *joint) {
     const PdecSystem *system = joint->system;
     const size_t parameters = joint->training->model->parameter_count;
     double work = pdec_normal_flops(system->row_count, parameters) + 100 * (double)(system->row_count * parameters);
     for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++)
-        work += 50 * (double)block->batch->count * pdec_engine_flops(system->engine, block->batch->kernel);
+        work += 90 * (double)block->batch->count * pdec_engine_flops(system->engine, block->batch->kernel);
     return work;
 }
 
@@ -186,6 +207,7 @@ static PdecOutcome end_round(Joint *joint) {
     const PdecRoundResult round = judge_round(joint, &survey);
     const PdecTurn turn = pdec_course_advance(&joint->progress->course, joint->training, round);
     joint->progress->steps = 0;
+    pdec_leverage_draw(joint->training, joint->normal, ~survey.sampling.key);
     if (turn == PDEC_NEXT_ENTRANT)
         start_entrant(joint);
     else if (turn == PDEC_TAKE_LEADER)

@@ -20,8 +20,9 @@ typedef struct {
 
 struct PdecNormal {
     const PdecSystem *system;
-    const double *mobility;
+    Buffer mobility;
     size_t parameters;
+    bool is_factored;
     bool is_wide; /* there are fewer rows than parameters */
     size_t order, stride;
     double damping;
@@ -47,6 +48,7 @@ PdecNormal *pdec_normal_create(void) {
 }
 
 void pdec_normal_destroy(PdecNormal *normal) {
+    free(normal->mobility.numbers);
     free(normal->gram.numbers);
     free(normal->factor.numbers);
     free(normal->panel.numbers);
@@ -58,8 +60,8 @@ void pdec_normal_destroy(PdecNormal *normal) {
 /* The equations are solved for each parameter over its mobility. */
 static void mobilise(const PdecNormal *normal, double *numbers, size_t stride, size_t count) {
     for (size_t p = 0; p < normal->parameters; p++)
-        for (size_t i = 0; normal->mobility[p] != 1 && i < count; i++)
-            numbers[p * stride + i] *= normal->mobility[p];
+        for (size_t i = 0; normal->mobility.numbers[p] != 1 && i < count; i++)
+            numbers[p * stride + i] *= normal->mobility.numbers[p];
 }
 
 static void transpose_panel(const PdecNormal *normal, double *to) {
@@ -143,7 +145,9 @@ static void multiply_wide(PdecNormal *normal) {
 
 void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const double *mobility) {
     normal->system = system;
-    normal->mobility = mobility;
+    normal->is_factored = false;
+    reserve(&normal->mobility, parameters);
+    memcpy(normal->mobility.numbers, mobility, parameters * sizeof(double));
     normal->parameters = parameters;
     normal->is_wide = system->row_count < parameters;
     normal->order = pdec_min(system->row_count, parameters);
@@ -169,7 +173,9 @@ bool pdec_normal_factor(PdecNormal *normal, double damping) {
         row[i] += damping;
     }
     const PdecInstance *instance = normal->system->instance;
-    return pdec_cholesky_factor(instance->code, instance->ranks, normal->factor.numbers, normal->order, normal->stride);
+    normal->is_factored =
+        pdec_cholesky_factor(instance->code, instance->ranks, normal->factor.numbers, normal->order, normal->stride);
+    return normal->is_factored;
 }
 
 /* By Woodbury's identity the step is s - Jᵀ (J Jᵀ + damping)⁻¹ (residuals + J s), where s = -gradient / damping. */
@@ -188,20 +194,29 @@ static void solve_wide(const PdecNormal *normal, const double *residuals, double
     free(multipliers);
 }
 
-static void solve_tall(const PdecNormal *normal, const double *residuals, double *step) {
-    pdec_system_add_transposed(normal->system, residuals, step);
+static void solve_tall(const PdecNormal *normal, double *step) {
     mobilise(normal, step, 1, 1);
     pdec_cholesky_solve(normal->factor.numbers, normal->order, normal->stride, step);
     cblas_dscal((blasint)normal->parameters, -1, step, 1);
 }
 
-void pdec_normal_solve(const PdecNormal *normal, const double *residuals, const double *gradient, double *step) {
+void pdec_normal_solve(const PdecNormal *normal, const double *residuals, double *gradient, double *step) {
     memcpy(step, gradient, normal->parameters * sizeof(double));
+    pdec_system_add_transposed(normal->system, residuals, gradient);
     if (normal->is_wide)
         solve_wide(normal, residuals, step);
     else
-        solve_tall(normal, residuals, step);
+        solve_tall(normal, memcpy(step, gradient, normal->parameters * sizeof(double)));
     mobilise(normal, step, 1, 1);
+}
+
+bool pdec_normal_colour(const PdecNormal *normal, double *step) {
+    if (normal->is_wide || !normal->is_factored)
+        return false;
+    cblas_dtrsv(CblasRowMajor, CblasLower, CblasTrans, CblasNonUnit, (blasint)normal->order, normal->factor.numbers,
+                (blasint)normal->stride, step, 1);
+    mobilise(normal, step, 1, 1);
+    return true;
 }
 
 double pdec_normal_bytes(size_t rows, size_t parameters) {

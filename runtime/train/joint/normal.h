@@ -12,14 +12,18 @@ PdecNormal *pdec_normal_create(void);
 void pdec_normal_destroy(PdecNormal *normal);
 
 /* For a system that is linearised at the model that is loaded. Each parameter's damping is divided by the square of its
- * `mobility`, and one of mobility 0 stays where it is. The array must outlast the solves. */
+ * `mobility`, and one of mobility 0 stays where it is. */
 void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const double *mobility);
 
 /* False where the damping is too small to outweigh rounding. */
 bool pdec_normal_factor(PdecNormal *normal, double damping);
 
-/* With the same model loaded. `residuals` is over the system's slots. */
-void pdec_normal_solve(const PdecNormal *normal, const double *residuals, const double *gradient, double *step);
+/* With the same model loaded. `residuals` is over the system's slots, and Jᵀ times it is added to `gradient`. */
+void pdec_normal_solve(const PdecNormal *normal, const double *residuals, double *gradient, double *step);
+
+/* Turns independent normal numbers into a step whose covariance is the inverse of the last matrix that was factored.
+ * False where there is no such factor. It needs neither the system nor its model. */
+bool pdec_normal_colour(const PdecNormal *normal, double *step);
 
 /* What forming and factoring take. */
 double pdec_normal_bytes(size_t rows, size_t parameters);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "train/joint/priority.h"
 #include "train/measure.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ enum {
     MAX_HELD_OUT = 8192
 };
 
-static const double EDGE_SHARE = 0.2, EVEN_SHARE = 0.5;
+static const double EDGE_SHARE = 0.2;
 
 /* The rows of a `data` term's table, in a random order with the held-out ones last. */
 typedef struct {
@@ -179,6 +180,8 @@ static void survey_term(const PdecSampler *sampler, size_t t, PdecSurvey *survey
                                            : draw(sampler, t, survey->sampling, count);
     if (!found->batch)
         return;
+    if (!sampler->tables[t].rows && found->wanted < found->batch->count)
+        found->leverage = PDEC_NEW(double, found->batch->count);
     found->values = PDEC_NEW(double, term->component_count * found->batch->stride);
     pdec_engine_values(sampler->training->engine, found->batch, found->values);
     double *squares = survey->squares + pdec_first_component(sampler->program, t);
@@ -209,45 +212,20 @@ void pdec_survey_release(const PdecSampler *sampler, PdecSurvey *survey) {
         if (survey->terms[t].batch)
             pdec_batch_destroy(survey->terms[t].batch);
         free(survey->terms[t].values);
+        free(survey->terms[t].leverage);
     }
     free(survey->terms);
     free(survey->squares);
 }
 
-/* Each point's violation over the mean, summed over the components. */
-static double *violations(const PdecTermSurvey *found, size_t components) {
-    const PdecBatch *batch = found->batch;
-    double *scores = PDEC_NEW(double, batch->count);
-    for (size_t c = 0; c < components; c++) {
-        const double *values = found->values + c * batch->stride;
-        double sum = 0;
-        for (size_t i = 0; i < batch->count; i++)
-            sum += fabs(values[i]);
-        for (size_t i = 0; sum > 0 && isfinite(sum) && i < batch->count; i++)
-            scores[i] += fabs(values[i]) / sum / (double)components;
-    }
-    return scores;
-}
-
-/* An irrational rotation picks an even subset, whatever the order of the draw. The other points are combed through,
- * with teeth that are equally far apart in the running sum of their violations. */
 static PdecBatch *choose_points(const PdecSampler *sampler, size_t term, const PdecTermSurvey *found) {
-    const size_t size = found->batch->count, wanted = pdec_min(found->wanted, size);
-    const size_t even = wanted == size ? size : (size_t)(EVEN_SHARE * (double)wanted);
-    double *scores = violations(found, sampler->program->terms[term].component_count);
-    size_t *indices = PDEC_NEW(size_t, size), count = 0;
-    double running = 0.5;
-    for (size_t i = 0; i < size; i++) {
-        const bool is_even = fmod((double)i * M_SQRT2, 1) * (double)size < (double)even;
-        running += scores[i] * (double)(wanted - even);
-        if (is_even || running >= 1)
-            indices[count++] = i;
-        if (!is_even && running >= 1)
-            running = fmin(running - 1, 1);
-    }
-    PdecBatch *batch = gather(sampler, found->batch, indices, count);
+    if (!found->leverage)
+        return gather(sampler, found->batch, NULL, found->batch->count);
+    PdecBatch *batch = pdec_batch_create(sampler->program, found->batch->kernel, found->wanted);
+    size_t *indices = PDEC_NEW(size_t, batch->count);
+    pdec_priority_choose(found, sampler->program->terms[term].component_count, batch->count, indices, batch->weights);
+    pdec_batch_gather(sampler->training->instance, batch, found->batch, indices);
     free(indices);
-    free(scores);
     return batch;
 }
 

@@ -1,5 +1,5 @@
 /* Which points a round of steps works on. Fresh, dense points first judge the model; the next system then takes some of
- * them evenly, and the rest where the residuals are large. A table keeps some of its rows for judging alone. */
+ * them. A table keeps some of its rows for judging alone. */
 #ifndef PDEC_TRAIN_JOINT_SAMPLE_H
 #define PDEC_TRAIN_JOINT_SAMPLE_H
 
@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     PdecBatch *batch; /* NULL where the term takes no part */
     double *values;
-    size_t wanted; /* how many points a system takes of it */
+    double *leverage; /* for each point, zero at first; NULL where the points are not chosen by it */
+    size_t wanted;    /* how many points a system takes of it */
 } PdecTermSurvey;
 
 typedef struct {

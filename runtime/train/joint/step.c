@@ -1,6 +1,7 @@
 #include "train/joint/step.h"
 
 #include "base/memory.h"
+#include "train/joint/mixing.h"
 #include "train/start.h"
 
 #include <math.h>
@@ -8,18 +9,18 @@
 #include <string.h>
 
 enum {
-    MAX_ATTEMPTS = 12,
-    MAX_SOLVES = 3
+    MAX_ATTEMPTS = 12
 };
 
 /* Each component's rows have a Gram matrix of trace 1, so dampings are pure numbers. */
 static const double MIN_DAMPING = 1e-19, MAX_DAMPING = 1e6;
 
-/* A damping that falls faster lets early steps overfit their points. */
-static const double DAMPING_FALL = 2, DAMPING_RISE = 2.5;
+/* The damping falls after a step that brings most of the gain that was promised, and rises after one that brings
+ * little. */
+static const double MOST_OF_GAIN = 0.8, LITTLE_OF_GAIN = 0.4, DAMPING_FALL = 3, DAMPING_NUDGE = 1.5, DAMPING_RISE = 2.5;
 
-/* The share of a step's gain that a correction must bring for another to be tried. */
-static const double WORTHWHILE = 0.1;
+/* The share of the promised gain by which a correction must change the merit for another to be tried. */
+static const double WORTHWHILE = 0.03;
 
 static const double OFFSET_MOBILITY = 300, MOMENTUM = 0.9;
 
@@ -43,6 +44,7 @@ typedef struct {
     double *values;
     double merit;
     double momentum;
+    PdecMixing mixing;
 } Step;
 
 static double evaluate(const Step *step, const PdecModel *model, double *values) {
@@ -68,30 +70,50 @@ static void correct(Step *step, const double *values, double damping) {
     pdec_normal_solve(step->normal, step->residuals, step->gradient, step->correction);
     for (size_t p = 0; p < step->count; p++)
         weights[p] += step->options.rate * step->correction[p];
-    pdec_clamp_unknowns(step->training->instance, step->trial);
 }
 
-/* Corrects for as long as that pays. True where some trial beat the start. */
-static bool attempt(Step *step, double damping) {
+/* By how much the linearised merit falls along the first correction. */
+static double promised_gain(const Step *step, double damping) {
+    double gain = 0;
+    for (size_t p = 0; p < step->count; p++)
+        if (step->mobility[p] > 0)
+            gain +=
+                step->correction[p] * (damping * step->correction[p] / pow(step->mobility[p], 2) - step->gradient[p]);
+    return gain * step->options.rate * (1 - step->options.rate / 2);
+}
+
+static double try_trial(Step *step) {
+    pdec_clamp_unknowns(step->training->instance, step->trial);
+    const double merit = evaluate(step, step->trial, step->trial_values);
+    if (merit < step->merit) {
+        step->merit = merit;
+        memcpy(step->weights, step->trial->weights, step->count * sizeof(double));
+        memcpy(step->values, step->trial_values, step->system->slot_count * sizeof(double));
+    }
+    return merit;
+}
+
+/* Corrects for as long as that pays. Returns the share of the promised gain that was made: 0 where no trial beat the
+ * start. The first trial is often a million times worse than the start, and the fifth as good as promised. */
+static double attempt(Step *step, double damping) {
     if (!pdec_normal_factor(step->normal, damping + step->options.pull))
-        return false;
+        return 0;
     const double start = step->merit;
-    const size_t corrections = step->options.rate == 1 ? MAX_SOLVES : 1;
     memcpy(step->trial->weights, step->start->weights, step->count * sizeof(double));
-    double last = INFINITY;
-    for (size_t k = 0; k < corrections; k++) {
-        correct(step, k ? step->trial_values : step->values, damping);
-        const double merit = evaluate(step, step->trial, step->trial_values);
-        if (merit < step->merit) {
-            step->merit = merit;
-            memcpy(step->weights, step->trial->weights, step->count * sizeof(double));
-            memcpy(step->values, step->trial_values, step->system->slot_count * sizeof(double));
-        }
-        if (!(last - merit > WORTHWHILE * fabs(start - merit)))
+    correct(step, step->values, damping);
+    const double promised = promised_gain(step, damping);
+    double last = try_trial(step);
+    step->mixing.count = 0;
+    while (step->options.rate == 1 && isfinite(last) && step->mixing.count < PDEC_MIXING_DEPTH) {
+        correct(step, step->trial_values, damping);
+        pdec_mixing_add(&step->mixing, step->trial->weights, step->correction, step->gradient);
+        const double merit = try_trial(step);
+        const bool diverges = step->mixing.count > 1 && merit > fmax(last, start);
+        if (diverges || fmin(fabs(last - merit), promised - (start - merit)) <= WORTHWHILE * promised)
             break;
         last = merit;
     }
-    return step->merit < start;
+    return step->merit < start ? (start - step->merit) / fmax(promised, start - step->merit) : 0;
 }
 
 /* An unknown is held while it is at a bound and the merit falls beyond it. */
@@ -150,16 +172,18 @@ static PdecStepResult search(Step *step, double *damping) {
     pdec_system_add_linear(step->system, step->linear);
     set_mobility(step);
     pdec_normal_form(step->normal, step->system, step->count, step->mobility);
-    bool is_taken = false;
     double trying = *damping;
-    for (size_t k = 0; !is_taken && k < MAX_ATTEMPTS && trying <= MAX_DAMPING; k++) {
+    for (size_t k = 0; k < MAX_ATTEMPTS && trying <= MAX_DAMPING; k++) {
         step->momentum = k == 0 && step->options.velocity ? MOMENTUM : 0;
-        is_taken = attempt(step, trying);
-        trying *= is_taken ? 1 / DAMPING_FALL : DAMPING_RISE * (double)(k + 1);
+        const double share = attempt(step, trying);
+        if (share > 0) {
+            trying *= share > MOST_OF_GAIN ? 1 / DAMPING_FALL : share < LITTLE_OF_GAIN ? DAMPING_NUDGE : 1;
+            *damping = fmax(trying, MIN_DAMPING);
+            return PDEC_STEP_TAKEN;
+        }
+        trying *= DAMPING_RISE * (double)(k + 1);
     }
-    if (is_taken)
-        *damping = fmax(trying, MIN_DAMPING);
-    return is_taken ? PDEC_STEP_TAKEN : PDEC_STEP_STUCK;
+    return PDEC_STEP_STUCK;
 }
 
 PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, PdecNormal *normal,
@@ -180,7 +204,8 @@ PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, 
                  .weights = vectors + 3 * count,
                  .mobility = vectors + 4 * count,
                  .residuals = vectors + 5 * count,
-                 .trial_values = PDEC_NEW(double, system->slot_count)};
+                 .trial_values = PDEC_NEW(double, system->slot_count),
+                 .mixing = pdec_mixing_create(count)};
     step.values = values;
     const PdecStepResult result = search(&step, damping);
     for (size_t p = 0; options.velocity && p < count; p++)
@@ -189,6 +214,7 @@ PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, 
         memcpy(model->weights, step.weights, count * sizeof(double));
     pdec_engine_load(training->engine, model);
     pdec_model_destroy(step.trial);
+    pdec_mixing_destroy(&step.mixing);
     free(step.trial_values);
     free(vectors);
     return result;
@@ -223,12 +249,12 @@ void pdec_step_report(const PdecTraining *training, const PdecSystem *system, co
         for (size_t c = 0; block->kind == PDEC_RESIDUALS && c < block->rows; c++)
             for (size_t i = 0, s = block->first + c * batch->stride; i < batch->count; i++, s++) {
                 const double violation = program->terms[block->term].is_inequality[c] ? fmax(values[s], 0) : values[s];
-                sum += violation * violation;
+                sum += batch->weights[i] * violation * violation;
                 report->loss += pow(system->weights[s] * violation, 2);
             }
         if (block->kind == PDEC_INTEGRAND)
             report->rms[block->term] = sum * pdec_source_extent(training->sources[block->term]).measure;
         else if (block->kind == PDEC_RESIDUALS)
-            report->rms[block->term] = sqrt(sum / (double)(block->rows * batch->count));
+            report->rms[block->term] = sqrt(sum / (double)block->rows);
     }
 }
