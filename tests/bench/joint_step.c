@@ -20,6 +20,7 @@ static const double least_share = 0.7;
 typedef struct {
     double form, factor, pass; /* a pass is the values, Jᵀ times them, and two triangular solves */
     size_t rows;
+    double work; /* of the first two */
 } Parts;
 
 static Parts time_parts(const Trial *trial) {
@@ -27,13 +28,13 @@ static Parts time_parts(const Trial *trial) {
     PdecSampler *sampler = pdec_sampler_create(trial->training, trial->settings);
     PdecSystem *system = pdec_sample_evenly(sampler, (PdecSampling){.horizon = 1});
     PdecNormal *normal = pdec_normal_create();
-    double scales[2], *values = PDEC_NEW(double, system->slot_count), *ones = PDEC_NEW(double, 2 * count);
+    double scales[2], *values = PDEC_NEW(double, system->slot_count), *ones = PDEC_NEW(double, 3 * count);
     for (size_t p = 0; p < count; p++)
         ones[p] = 1;
     pdec_balance(trial->training, system, 1, scales);
     pdec_system_evaluate(system, values);
     pdec_system_linearise(system, values);
-    Parts parts = {INFINITY, INFINITY, INFINITY, system->row_count};
+    Parts parts = {INFINITY, INFINITY, INFINITY, .rows = system->row_count};
     for (size_t r = 0; r < REPEATS; r++) {
         const double start = pdec_clock();
         pdec_normal_form(normal, system, count, ones);
@@ -41,11 +42,12 @@ static Parts time_parts(const Trial *trial) {
         pdec_normal_factor(normal, 1e-3);
         const double factored = pdec_clock();
         pdec_system_evaluate(system, values);
-        pdec_normal_solve(normal, values, ones, ones + count);
+        pdec_normal_solve(normal, values, ones + count, ones + 2 * count);
         parts.pass = fmin(parts.pass, pdec_clock() - factored);
         parts.factor = fmin(parts.factor, factored - formed);
         parts.form = fmin(parts.form, formed - start);
     }
+    parts.work = pdec_normal_work(normal);
     free(values);
     free(ones);
     pdec_normal_destroy(normal);
@@ -77,7 +79,7 @@ static bool measure(const char *layers, size_t batch) {
     printf("%5zu weights %5zu rows   step %6.1f ms   Jacobian and Gram %2.0f%%   Cholesky %2.0f%% (together %3.0f "
            "GFLOP/s)   with the kernels %2.0f%%\n",
            count, parts.rows, 1e3 * step, 100 * parts.form / step, 100 * parts.factor / step,
-           1e-9 * pdec_normal_flops(parts.rows, count) / (parts.form + parts.factor), 100 * share);
+           1e-9 * parts.work / (parts.form + parts.factor), 100 * share);
     trial_destroy(&trial);
     free(text);
     return share >= least_share;

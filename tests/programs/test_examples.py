@@ -4,16 +4,16 @@ from support import ROOT, ProgramTest
 
 # The steps that it gets, and the relative error that each of its references must then be within.
 EXPECTED = {
-    "burgers": (400, 1e-2),
-    "cooling": (350, 5e-3),
-    "cylinder": (420, 5e-2),
-    "ground_state": (270, 1e-5),
-    "hollow_ball": (300, 1e-4),
-    "melting": (270, 1e-4),
-    "pellet": (280, 1e-3),
-    "poisson": (270, 1e-5),
-    "soliton": (420, 1e-3),
-    "well": (400, 1e-3),
+    "burgers": (190, 1e-2),
+    "cooling": (170, 5e-3),
+    "cylinder": (235, 5e-2),
+    "ground_state": (120, 1e-5),
+    "hollow_ball": (80, 1e-4),
+    "melting": (170, 1e-4),
+    "pellet": (170, 1e-3),
+    "poisson": (165, 1e-5),
+    "soliton": (200, 1e-3),
+    "well": (230, 1e-3),
 }
 
 

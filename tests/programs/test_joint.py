@@ -175,9 +175,20 @@ class Defaults(ProgramTest):
             let energy(r, p) = r - log(r) + p - 2*log(p)
             reference energy(r, p) = energy(2, 0.6)
             """,
-            *("--steps", 800),
+            *("--steps", 560),
         )
         self.assertLess(error(summary), 1e-4)
+
+    def test_a_fast_wave_sets_the_frequencies(self):
+        text = """
+            space x in [0, 1] periodic
+            time t in [0, 3]
+            network u(x, t)
+            equation u_t = 3*u_x
+            initial u = cos(2*pi*x)
+            reference u = cos(2*pi*(x + 3*t))
+            """
+        self.assertLess(error(self.train(text, "--steps", 180)), 1e-4)
 
     def test_noise_is_not_fitted(self):
         draw = random.Random(1)
@@ -192,7 +203,7 @@ class Defaults(ProgramTest):
             data u from "u.csv"
             reference u = exp(-1.5*t)
             """,
-            *("--steps", 330),
+            *("--steps", 420),
         )
         self.assertLess(error(summary), 0.02)
         self.assertAlmostEqual(summary["unknowns"]["k"], 1.5, delta=0.05)

@@ -29,7 +29,7 @@ class Traps(ProgramTest):
         self.assert_solved(
             """time t in [0, 30]  network N(t)  equation N_t = 0.5*N*(1 - N/1e6)  initial N = 1000
             reference N = 1e6/(1 + 999*exp(-0.5*t))""",
-            700,
+            520,
             1e-5,
         )
 
@@ -43,6 +43,6 @@ class Traps(ProgramTest):
 
     def test_a_growth_that_collapses_is_not_said_to_hold(self):
         text = "time t in [0, 12]  network u(t)  equation u_t = u  initial u = 1  reference u = exp(t)"
-        summary = self.train(text, "--steps", 600, "--seed", 2)
+        summary = self.train(text, "--steps", 480, "--seed", 2)
         holds = all(term["holds"] for term in summary["terms"])
         self.assertEqual(holds, summary["references"][0]["relative_l2"] < 0.05)

@@ -5,12 +5,15 @@
 #include "suite.h"
 #include "train/joint/balance.h"
 #include "train/joint/cholesky.h"
+#include "train/joint/mixing.h"
 #include "train/joint/normal.h"
+#include "train/joint/priority.h"
 #include "train/joint/sample.h"
 #include "train/measure.h"
 #include "trial.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const MIXED = "space x in [0, 2]\nnetwork [u, f](x) = mlp(layers = [9, 8])\nunknown k = 3\n"
                                  "equation -k*u_xx = f + u^2\nboundary u = x\nconstraint f <= 0\n"
@@ -77,7 +80,7 @@ static void add_jv(const PdecSystem *system, const double *direction, double *sl
 }
 
 /* Jᵀ(residuals + J step) + gradient + damping step / mobility² is zero, with no Gram matrix formed. */
-static void check_normal_equations(const Trial *trial, size_t batch, bool is_wide) {
+static void check_normal_equations(const Trial *trial, size_t batch, bool is_wide, bool is_sharp) {
     const size_t count = trial->training->model->parameter_count;
     const double damping = 1e-3;
     double *residuals = NULL, *mobility = PDEC_NEW(double, 3 * count);
@@ -89,8 +92,10 @@ static void check_normal_equations(const Trial *trial, size_t batch, bool is_wid
     pdec_system_add_linear(system, gradient);
     PdecNormal *normal = pdec_normal_create();
     pdec_normal_form(normal, system, count, mobility);
+    CU_ASSERT_EQUAL(is_sharp && pdec_normal_sharpen(normal), is_sharp);
     CU_ASSERT(pdec_normal_factor(normal, damping));
     pdec_normal_solve(normal, residuals, gradient, step);
+    memset(residuals, 0, system->slot_count * sizeof(double));
     add_jv(system, step, residuals);
     pdec_system_add_transposed(system, residuals, gradient);
     for (size_t p = 0; p < count; p++)
@@ -101,11 +106,74 @@ static void check_normal_equations(const Trial *trial, size_t batch, bool is_wid
     free(mobility);
 }
 
-static void both_gram_matrices_solve_the_normal_equations(void) {
+static void each_gram_matrix_solves_the_normal_equations(void) {
     Trial trial = trial_create(MIXED);
-    check_normal_equations(&trial, 11, true);
-    check_normal_equations(&trial, 700, false);
+    check_normal_equations(&trial, 11, true, false);
+    check_normal_equations(&trial, 700, false, false);
+    check_normal_equations(&trial, 700, false, true);
     trial_destroy(&trial);
+}
+
+static void sharpening_allows_a_damping_below_rounding(void) {
+    Trial trial = trial_create(MIXED);
+    const size_t count = trial.training->model->parameter_count;
+    double *residuals = NULL, *mobility = PDEC_NEW(double, count);
+    PdecSystem *system = linearised_system(&trial, 700, &residuals);
+    for (size_t p = 0; p < count; p++)
+        mobility[p] = 1;
+    PdecNormal *normal = pdec_normal_create();
+    pdec_normal_form(normal, system, count, mobility);
+    CU_ASSERT_FALSE(pdec_normal_factor(normal, 1e-23));
+    CU_ASSERT(pdec_normal_sharpen(normal));
+    CU_ASSERT(pdec_normal_factor(normal, 1e-23));
+    pdec_normal_destroy(normal);
+    pdec_system_destroy(system);
+    free(residuals);
+    free(mobility);
+    trial_destroy(&trial);
+}
+
+/* x += b - A x diverges for this diagonal A, whose three distinct entries four trials pin down. */
+static void mixing_solves_what_iteration_cannot(void) {
+    const double diagonal[] = {0.3, 1.2, 5, 5};
+    double trial[4] = {0}, correction[4], gradient[4];
+    PdecMixing mixing = pdec_mixing_create(4);
+    for (size_t k = 0; k < 4; k++) {
+        for (size_t p = 0; p < 4; p++) {
+            gradient[p] = diagonal[p] * trial[p] - 1;
+            correction[p] = -gradient[p];
+            trial[p] += correction[p];
+        }
+        pdec_mixing_add(&mixing, trial, correction, gradient);
+    }
+    for (size_t p = 0; p < 4; p++)
+        ASSERT_NEAR(trial[p], 1 / diagonal[p], 1e-3);
+    pdec_mixing_destroy(&mixing);
+}
+
+static void chosen_points_keep_means(void) {
+    enum {
+        SIZE = 8000,
+        COUNT = 1000
+    };
+    double *numbers = PDEC_NEW(double, 3 * SIZE + COUNT), *weights = numbers + 3 * (size_t)SIZE, mean = 0;
+    PdecBatch batch = {.count = SIZE, .stride = SIZE, .weights = numbers};
+    const PdecTermSurvey found = {&batch, numbers + SIZE, .leverage = numbers + 2 * (size_t)SIZE};
+    for (size_t i = 0; i < SIZE; i++) {
+        const double x = ((double)i + 0.5) / SIZE;
+        batch.weights[i] = 1.0 / SIZE;
+        found.values[i] = sin(9 * x);
+        found.leverage[i] = pow(x, -3);
+    }
+    size_t indices[COUNT], near_zero = 0;
+    pdec_priority_choose(&found, 1, COUNT, indices, weights);
+    for (size_t k = 0; k < COUNT; k++) {
+        mean += weights[k] * pow(((double)indices[k] + 0.5) / SIZE, 2);
+        near_zero += indices[k] < SIZE / 50;
+    }
+    ASSERT_NEAR(mean, 1.0 / 3, 5e-3);
+    CU_ASSERT_EQUAL(near_zero, SIZE / 50);
+    free(numbers);
 }
 
 static double merit_with(const Trial *trial, const PdecSystem *system, size_t parameter, double change) {
@@ -149,5 +217,6 @@ static void widening_keeps_the_function(void) {
     trial_destroy(&trial);
 }
 
-SUITE(TEST(cholesky_solves_across_blocks), TEST(both_gram_matrices_solve_the_normal_equations),
-      TEST(the_gradient_is_the_merits), TEST(widening_keeps_the_function))
+SUITE(TEST(cholesky_solves_across_blocks), TEST(each_gram_matrix_solves_the_normal_equations),
+      TEST(sharpening_allows_a_damping_below_rounding), TEST(mixing_solves_what_iteration_cannot),
+      TEST(chosen_points_keep_means), TEST(the_gradient_is_the_merits), TEST(widening_keeps_the_function))

@@ -47,11 +47,29 @@ bool pdec_cholesky_factor(const PdecCode *code, const PdecRanks *ranks, double *
     return true;
 }
 
+static void substitute(const double *factor, size_t order, size_t stride, CBLAS_TRANSPOSE way, double *vector) {
+    if (order)
+        cblas_dtrsv(CblasRowMajor, CblasLower, way, CblasNonUnit, (blasint)order, factor, (blasint)stride, vector, 1);
+}
+
+void pdec_cholesky_forward(const double *factor, size_t order, size_t stride, double *vector) {
+    substitute(factor, order, stride, CblasNoTrans, vector);
+}
+
+void pdec_cholesky_backward(const double *factor, size_t order, size_t stride, double *vector) {
+    substitute(factor, order, stride, CblasTrans, vector);
+}
+
 void pdec_cholesky_solve(const double *factor, size_t order, size_t stride, double *vector) {
-    if (order == 0)
-        return;
-    cblas_dtrsv(CblasRowMajor, CblasLower, CblasNoTrans, CblasNonUnit, (blasint)order, factor, (blasint)stride, vector,
-                1);
-    cblas_dtrsv(CblasRowMajor, CblasLower, CblasTrans, CblasNonUnit, (blasint)order, factor, (blasint)stride, vector,
-                1);
+    pdec_cholesky_forward(factor, order, stride, vector);
+    pdec_cholesky_backward(factor, order, stride, vector);
+}
+
+void pdec_cholesky_invert(const double *factor, size_t order, size_t stride, double *inverse) {
+    memset(inverse, 0, order * stride * sizeof(double));
+    for (size_t i = 0; i < order; i++)
+        memcpy(inverse + i * stride, factor + i * stride, (i + 1) * sizeof(double));
+    char upper = 'U', general = 'N'; /* by columns */
+    blasint n = (blasint)order, leading = (blasint)stride, info = 0;
+    BLASFUNC(dtrtri)(&upper, &general, &n, inverse, &leading, &info);
 }

@@ -12,4 +12,11 @@ bool pdec_cholesky_factor(const PdecCode *code, const PdecRanks *ranks, double *
 /* Replaces `vector` by (L Lᵀ)⁻¹ times it. */
 void pdec_cholesky_solve(const double *factor, size_t order, size_t stride, double *vector);
 
+/* Replace `vector` by L⁻¹ times it, and by L⁻ᵀ times it. */
+void pdec_cholesky_forward(const double *factor, size_t order, size_t stride, double *vector);
+void pdec_cholesky_backward(const double *factor, size_t order, size_t stride, double *vector);
+
+/* Writes L⁻¹, with zeros above its diagonal. */
+void pdec_cholesky_invert(const double *factor, size_t order, size_t stride, double *inverse);
+
 #endif

@@ -30,10 +30,11 @@ enum {
     MAX_FULL_PARAMETERS = 2000,
     MAX_JACOBIAN = 1 << 26,
     TURN_STEPS = 30,
-    LINE_TURN_STEPS = 60,
+    LINE_TURN_STEPS = 45,
     EASY_STEPS = 9, /* for one stride through time */
     HARD_STEPS = 27,
     WINDOW_STEPS = 18, /* over which progress is measured */
+    LINE_WINDOW_STEPS = 30,
     MAX_STALLS = 6,
     MAX_RETREATS = 50
 };
@@ -44,9 +45,6 @@ static const double EXACT = 1e-14, AMPLE = 1e-9, GOOD_ENOUGH = 3e-7;
 
 /* The horizon moves on below these. An ordinary differential equation is cheap, and often long. */
 static const double MARCH_ON = 1e-2, MARCH_ON_LINE = 1e-4;
-
-/* A damping as small as this is lost in the rounding of the Gram matrix, and more weights would gain little. */
-static const double ROUNDING_DAMPING = 1e-14;
 
 /* The relative violations at which one layer is taken seriously in the race, and at which the race is called off. */
 static const double SUITED = 1e-3, DECISIVE = 1e-6;
@@ -59,6 +57,9 @@ static const double FIRST_HORIZON = 0.125, SHORTEST_STRIDE = 0.0625, LONGEST_STR
 static const double LEAST_GAIN = 0.7;
 
 static const double GROWTH = 1.5, ROWS_PER_PARAMETER = 3.5;
+
+/* In floating-point operations for one step. */
+static const double TABLE_GROWTH = 3, MOST_TABLE_WORK = 3e10;
 
 /* What two cores do in about 15 seconds. */
 static const double DEFAULT_WORK = 2.5e12;
@@ -102,6 +103,14 @@ PdecCourse pdec_course_start(const PdecTraining *training) {
                         .horizon = training->is_fresh ? first_horizon(training) : 1};
 }
 
+bool pdec_course_is_racing(const PdecCourse *course) {
+    return course->entrant < ENTRANT_COUNT;
+}
+
+bool pdec_course_wants_digits(const PdecCourse *course, const PdecTraining *training) {
+    return !pdec_course_is_racing(course) && (training->has_limit || course->relative > GOOD_ENOUGH);
+}
+
 /* Any network can meet an equation roughly, and one layer stays rough for long unless the solution suits it. */
 static bool is_doubtful(const PdecCourse *course, double entrant, double relative) {
     return entrant != course->favourite && relative > (ENTRANTS[(size_t)entrant].depth > 1 ? MARCH_ON : SUITED);
@@ -110,7 +119,7 @@ static bool is_doubtful(const PdecCourse *course, double entrant, double relativ
 /* The longer horizon wins. But others start fast on any problem, and in the long run the favourite overtakes them
  * unless their lead is large. */
 double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon, double relative) {
-    const bool are_rivals = course->entrant < ENTRANT_COUNT && course->entrant != course->leader;
+    const bool are_rivals = pdec_course_is_racing(course) && course->entrant != course->leader;
     const int favour = are_rivals ? (course->entrant == course->favourite) - (course->leader == course->favourite) : 0;
     if (isinf(gain))
         return gain;
@@ -127,7 +136,7 @@ double pdec_course_gain(const PdecCourse *course, double gain, double best_horiz
 }
 
 PdecStyle pdec_course_style(const PdecCourse *course, const PdecProgram *program) {
-    PdecStyle style = ENTRANTS[(size_t)(course->entrant < ENTRANT_COUNT ? course->entrant : course->leader)];
+    PdecStyle style = ENTRANTS[(size_t)(pdec_course_is_racing(course) ? course->entrant : course->leader)];
     if (program->coordinate_count == 1)
         style.depth = pdec_min(style.depth, LINE_DEPTH);
     return style;
@@ -149,6 +158,11 @@ size_t pdec_course_rows(const PdecCourse *course, size_t parameters) {
     return (size_t)(ROWS_PER_PARAMETER * (double)pdec_max(planned, parameters));
 }
 
+size_t pdec_course_table_rows(const PdecCourse *course, size_t parameters) {
+    const double wanted = (double)pdec_course_rows(course, parameters) * (pow(TABLE_GROWTH, course->table_level) - 1);
+    return (size_t)fmin(wanted, MOST_TABLE_WORK / pow((double)(parameters + FIRST_PARAMETERS), 2));
+}
+
 static PdecTurn end_turn(PdecCourse *course, const PdecTraining *training) {
     course->steps = course->gain = 0;
     course->stride = course->waited = 0;
@@ -157,7 +171,7 @@ static PdecTurn end_turn(PdecCourse *course, const PdecTraining *training) {
         (course->entrant == LINE_ENTRANTS && training->instance->program->coordinate_count > 1))
         course->entrant = ENTRANT_COUNT;
     course->horizon = first_horizon(training);
-    return course->entrant < ENTRANT_COUNT ? PDEC_NEXT_ENTRANT : PDEC_TAKE_LEADER;
+    return pdec_course_is_racing(course) ? PDEC_NEXT_ENTRANT : PDEC_TAKE_LEADER;
 }
 
 static PdecTurn extend(PdecCourse *course) {
@@ -166,12 +180,12 @@ static PdecTurn extend(PdecCourse *course) {
         course->stride > 0 ? fmax(SHORTEST_STRIDE, fmin(pace * course->stride, LONGEST_STRIDE)) : FIRST_HORIZON;
     course->horizon = fmin(1, course->horizon + course->stride);
     course->waited = 0;
-    if (course->entrant >= ENTRANT_COUNT)
+    if (!pdec_course_is_racing(course))
         course->steps = course->gain = course->stalls = 0;
     return PDEC_EXTEND;
 }
 
-static PdecTurn look_at_progress(PdecCourse *course, const PdecTraining *training, PdecRoundResult round) {
+static PdecTurn look_at_progress(PdecCourse *course, const PdecTraining *training) {
     const double gain = course->gain;
     course->steps = course->gain = 0;
     course->stalls = gain > LEAST_GAIN ? 0 : course->stalls + 1;
@@ -179,10 +193,14 @@ static PdecTurn look_at_progress(PdecCourse *course, const PdecTraining *trainin
         return PDEC_CARRY_ON;
     if (course->horizon < 1 && course->stalls > (training->instance->program->coordinate_count > 1 ? 1 : 3))
         return extend(course);
-    const bool is_accurate = course->horizon == 1 && (round.relative < GOOD_ENOUGH || round.damping < ROUNDING_DAMPING);
+    const bool is_accurate = course->horizon == 1 && course->relative < GOOD_ENOUGH;
     if (!training->has_limit && (is_accurate || course->stalls > MAX_STALLS))
         return PDEC_STOP;
-    if (pdec_course_parameters(course) < MAX_PARAMETERS) {
+    /* Where growing has not helped, noise or rounding is the limit. Growth then comes ever more rarely, and tables give
+     * more of their rows. */
+    const size_t stalls = (size_t)course->stalls;
+    course->table_level += stalls > 1;
+    if ((stalls & (stalls - 1)) == 0 && pdec_course_parameters(course) < MAX_PARAMETERS) {
         course->level++;
         return PDEC_GROW;
     }
@@ -190,8 +208,9 @@ static PdecTurn look_at_progress(PdecCourse *course, const PdecTraining *trainin
 }
 
 PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, PdecRoundResult round) {
-    const bool is_racing = course->entrant < ENTRANT_COUNT;
+    const bool is_racing = pdec_course_is_racing(course);
     course->work += round.work;
+    course->relative = round.relative;
     course->steps += (double)round.steps;
     course->waited += (double)round.steps;
     course->gain += isfinite(round.gain) ? fmax(round.gain, 0) : 0;
@@ -211,5 +230,7 @@ PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, P
     const double march_on = is_line ? MARCH_ON_LINE : MARCH_ON;
     if (course->horizon < 1 && round.relative < march_on)
         return extend(course);
-    return !is_racing && course->steps >= WINDOW_STEPS ? look_at_progress(course, training, round) : PDEC_CARRY_ON;
+    return !is_racing && course->steps >= (is_line ? LINE_WINDOW_STEPS : WINDOW_STEPS)
+               ? look_at_progress(course, training)
+               : PDEC_CARRY_ON;
 }

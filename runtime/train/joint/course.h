@@ -13,11 +13,13 @@ typedef struct {
     double leader_relative; /* that model's violation */
     double favourite;       /* the entrant that wins a close race */
     double level;           /* how often the networks and the points have grown */
+    double table_level;     /* how often the rows of tables have grown besides */
     double horizon;         /* the leading part of the time range that is in play */
     double stride;          /* by which it last moved */
     double waited;          /* steps since then */
     double steps;           /* in this turn, or since progress was last looked at */
     double gain;            /* in the logarithm of the best loss, over those steps */
+    double relative;        /* violation after the last round */
     double stalls;          /* in a row */
     double retreats;        /* from models that were not finite somewhere */
     double work;            /* floating-point operations, roughly */
@@ -29,7 +31,6 @@ typedef struct {
     double work;
     double gain;     /* over the best model before it */
     double relative; /* violation, on fresh points */
-    double damping;
     bool is_settled; /* no objective is still moving */
 } PdecRoundResult;
 
@@ -51,11 +52,19 @@ double pdec_course_gain(const PdecCourse *course, double gain, double best_horiz
 
 PdecStyle pdec_course_style(const PdecCourse *course, const PdecProgram *program);
 
+bool pdec_course_is_racing(const PdecCourse *course);
+
+/* Whether more accuracy is worth dearer steps. */
+bool pdec_course_wants_digits(const PdecCourse *course, const PdecTraining *training);
+
 /* Whether the entrant takes its frequencies from the best model before it. */
 bool pdec_course_is_tuned(const PdecCourse *course);
 
 /* How many weights the networks of free shape are to have, and how many rows a system. */
 size_t pdec_course_parameters(const PdecCourse *course);
 size_t pdec_course_rows(const PdecCourse *course, size_t parameters);
+
+/* How many rows a table is to give, if that is more than its share. */
+size_t pdec_course_table_rows(const PdecCourse *course, size_t parameters);
 
 #endif

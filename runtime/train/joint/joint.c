@@ -20,11 +20,12 @@
 
 enum {
     ROUND_STEPS = 3,
+    FEW_ROWS = 2,           /* for each weight */
     QUADRATURE_DENSITY = 4, /* so that a network cannot lower an integral between its points */
     CLASH_ROUNDS = 8        /* as a clash narrows, surveys start to miss it */
 };
 
-static const double FIRST_DAMPING = 1e-2, DAMPING_PER_LOSS = 1e-3, MUCH_WORSE = 30;
+static const double FIRST_DAMPING = 1e-2, DAMPING_PER_LOSS = 1e-3, FEW_ROWS_DAMPING = 5e-2, MUCH_WORSE = 30;
 
 /* Doubles alone, so that it can live in the stage's state. With the model at which the round began, it decides the
  * round's system. */
@@ -53,8 +54,9 @@ typedef struct {
 
 static PdecSampling sampling_of(const Joint *joint, double draw) {
     const PdecCourse *course = &joint->progress->course;
-    return (PdecSampling){pdec_key(joint->training->key, (uint64_t)draw),
-                          pdec_course_rows(course, joint->training->model->parameter_count), course->horizon};
+    const size_t parameters = joint->training->model->parameter_count;
+    return (PdecSampling){pdec_key(joint->training->key, (uint64_t)draw), pdec_course_rows(course, parameters),
+                          course->horizon, pdec_course_table_rows(course, parameters)};
 }
 
 /* The quadrature's gap stands in for the loss of `minimize`. So it is judged, and it holds up the damping. */
@@ -170,10 +172,20 @@ static double gain_of(const Joint *joint, const PdecSurvey *survey, double relat
 static double step_work(const Joint *joint) {
     const PdecSystem *system = joint->system;
     const size_t parameters = joint->training->model->parameter_count;
-    double work = pdec_normal_flops(system->row_count, parameters) + 100 * (double)(system->row_count * parameters);
+    double work = pdec_normal_work(joint->normal) + 100 * (double)(system->row_count * parameters);
     for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++)
         work += 90 * (double)block->batch->count * pdec_engine_flops(system->engine, block->batch->kernel);
     return work;
+}
+
+/* By how much a model may be worse than the best and still win for being later. The loss cannot rank models that also
+ * minimise, and to rank them by a few noisy rows would be to fit those. */
+static double tie_of(const Joint *joint, const PdecSurvey *survey) {
+    if (joint->minimizes)
+        return log(MUCH_WORSE);
+    return pdec_course_is_racing(&joint->progress->course)
+               ? 0
+               : pdec_objective_luck(joint->training->instance->program, survey);
 }
 
 static PdecRoundResult judge_round(Joint *joint, const PdecSurvey *survey) {
@@ -184,10 +196,8 @@ static PdecRoundResult judge_round(Joint *joint, const PdecSurvey *survey) {
     PdecRoundResult round = {.steps = (size_t)progress->steps,
                              .work = progress->steps * step_work(joint),
                              .gain = gain_of(joint, survey, standing.relative),
-                             .relative = standing.relative,
-                             .damping = progress->damping};
-    /* The loss cannot rank models that also minimise: there the later one wins unless it is much worse than any. */
-    if (round.gain > (joint->minimizes ? -log(MUCH_WORSE) : 0)) {
+                             .relative = standing.relative};
+    if (round.gain > -tie_of(joint, survey)) {
         const PdecScore score = score_of(joint, survey);
         pdec_judge_keep(training, round.gain > 0 ? &score : NULL);
         progress->best_damping = progress->damping;
@@ -232,8 +242,11 @@ static PdecOutcome step(void *self, PdecStepReport *report) {
      * carries what the earlier points taught. */
     const bool is_wide = !joint->minimizes && joint->system->slot_count < joint->training->model->parameter_count;
     /* The loss is a squared distance in weights. Far less damping than that buys its gains between the points. */
-    progress->damping = fmax(progress->damping, DAMPING_PER_LOSS * joint->loss);
-    const PdecStepOptions options = {.rate = joint->settings->rate, .velocity = is_wide ? velocity_of(joint) : NULL};
+    const bool has_few_rows = joint->system->slot_count < FEW_ROWS * joint->training->model->parameter_count;
+    progress->damping = fmax(progress->damping, (has_few_rows ? FEW_ROWS_DAMPING : DAMPING_PER_LOSS) * joint->loss);
+    const PdecStepOptions options = {.rate = joint->settings->rate,
+                                     .velocity = is_wide ? velocity_of(joint) : NULL,
+                                     .may_sharpen = pdec_course_wants_digits(&progress->course, joint->training)};
     const PdecStepResult result =
         pdec_step_take(joint->training, joint->system, joint->normal, options, &progress->damping, joint->values);
     pdec_step_report(joint->training, joint->system, joint->values, report);

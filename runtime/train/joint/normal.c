@@ -10,8 +10,12 @@
 
 enum {
     PANEL_ROWS = 512,
-    TRANSPOSE_BLOCK = 64
+    TRANSPOSE_BLOCK = 64,
+    MOST_SHARP_ORDER = 4096 /* four matrices of this order take 540 MB */
 };
+
+/* Halfway, on a logarithmic scale, between the largest eigenvalues and the least damping. */
+static const double BASIS_DAMPING = 1e-11;
 
 typedef struct {
     double *numbers;
@@ -21,7 +25,7 @@ typedef struct {
 struct PdecNormal {
     const PdecSystem *system;
     Buffer mobility;
-    size_t parameters;
+    size_t rows, parameters;
     bool is_factored;
     bool is_wide; /* there are fewer rows than parameters */
     size_t order, stride;
@@ -29,6 +33,9 @@ struct PdecNormal {
     Buffer gram, factor;
     Buffer panel; /* [parameter][row] */
     size_t panel_stride, panel_rows;
+    /* Once sharpened, the Gram matrix is in the basis of a first factor B, where the damping multiplies B⁻¹ B⁻ᵀ. */
+    bool is_sharp;
+    Buffer basis, metric;
     /* Where J is wide: */
     Buffer jacobian; /* [row][parameter] */
     size_t *slots;   /* of its rows */
@@ -49,6 +56,8 @@ PdecNormal *pdec_normal_create(void) {
 
 void pdec_normal_destroy(PdecNormal *normal) {
     free(normal->mobility.numbers);
+    free(normal->basis.numbers);
+    free(normal->metric.numbers);
     free(normal->gram.numbers);
     free(normal->factor.numbers);
     free(normal->panel.numbers);
@@ -76,6 +85,10 @@ static void flush_panel(PdecNormal *normal) {
     if (normal->panel_rows == 0)
         return;
     mobilise(normal, normal->panel.numbers, normal->panel_stride, normal->panel_rows);
+    if (normal->is_sharp)
+        cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, (blasint)normal->order,
+                    (blasint)normal->panel_rows, 1, normal->basis.numbers, (blasint)normal->stride,
+                    normal->panel.numbers, (blasint)normal->panel_stride);
     if (normal->is_wide)
         transpose_panel(normal,
                         normal->jacobian.numbers + (normal->row_count - normal->panel_rows) * normal->parameters);
@@ -143,25 +156,50 @@ static void multiply_wide(PdecNormal *normal) {
                       normal->jacobian.numbers + first, normal->parameters, normal->gram.numbers, normal->stride);
 }
 
-void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const double *mobility) {
-    normal->system = system;
-    normal->is_factored = false;
-    reserve(&normal->mobility, parameters);
-    memcpy(normal->mobility.numbers, mobility, parameters * sizeof(double));
-    normal->parameters = parameters;
-    normal->is_wide = system->row_count < parameters;
-    normal->order = pdec_min(system->row_count, parameters);
-    normal->stride = pdec_round_up(normal->order, PDEC_MAX_LANES) | PDEC_MAX_LANES; /* an odd multiple, as above */
+static void gather_gram(PdecNormal *normal) {
     normal->row_count = 0;
-    normal->slots = pdec_reallocate(normal->slots, system->row_count + 1, sizeof(size_t));
-    reserve(&normal->gram, normal->order * normal->stride);
-    reserve(&normal->factor, normal->order * normal->stride);
-    reserve(&normal->jacobian, normal->is_wide ? normal->order * parameters : 0);
     memset(normal->gram.numbers, 0, normal->order * normal->stride * sizeof(double));
     add_blocks(normal);
     if (normal->is_wide && normal->order)
         multiply_wide(normal);
-    pdec_ranks_sum_lower(system->instance->ranks, normal->gram.numbers, normal->order, normal->order, normal->stride);
+    pdec_ranks_sum_lower(normal->system->instance->ranks, normal->gram.numbers, normal->order, normal->order,
+                         normal->stride);
+}
+
+void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const double *mobility) {
+    normal->system = system;
+    normal->is_factored = normal->is_sharp = false;
+    reserve(&normal->mobility, parameters);
+    memcpy(normal->mobility.numbers, mobility, parameters * sizeof(double));
+    normal->rows = system->row_count;
+    normal->parameters = parameters;
+    normal->is_wide = system->row_count < parameters;
+    normal->order = pdec_min(system->row_count, parameters);
+    normal->stride = pdec_round_up(normal->order, PDEC_MAX_LANES) | PDEC_MAX_LANES; /* an odd multiple, as above */
+
+    normal->slots = pdec_reallocate(normal->slots, system->row_count + 1, sizeof(size_t));
+    reserve(&normal->gram, normal->order * normal->stride);
+    reserve(&normal->factor, normal->order * normal->stride);
+    reserve(&normal->jacobian, normal->is_wide ? normal->order * parameters : 0);
+    gather_gram(normal);
+}
+
+bool pdec_normal_sharpen(PdecNormal *normal) {
+    if (normal->is_wide || normal->is_sharp || normal->order > MOST_SHARP_ORDER ||
+        !pdec_normal_factor(normal, BASIS_DAMPING))
+        return false;
+    const size_t size = normal->order * normal->stride;
+    reserve(&normal->basis, size);
+    reserve(&normal->metric, size);
+    memcpy(normal->basis.numbers, normal->factor.numbers, size * sizeof(double));
+    pdec_cholesky_invert(normal->basis.numbers, normal->order, normal->stride, normal->factor.numbers);
+    memset(normal->metric.numbers, 0, size * sizeof(double));
+    pdec_gram_add(normal->system->instance->code, normal->order, normal->order, 1, normal->factor.numbers,
+                  normal->stride, normal->metric.numbers, normal->stride);
+    normal->is_sharp = true;
+    normal->is_factored = false;
+    gather_gram(normal);
+    return true;
 }
 
 bool pdec_normal_factor(PdecNormal *normal, double damping) {
@@ -170,12 +208,27 @@ bool pdec_normal_factor(PdecNormal *normal, double damping) {
         double *row = normal->factor.numbers + i * normal->stride;
         memcpy(row, normal->gram.numbers + i * normal->stride, (i + 1) * sizeof(double));
         memset(row + i + 1, 0, pdec_min(PDEC_MAX_LANES, normal->stride - i - 1) * sizeof(double));
-        row[i] += damping;
+        if (normal->is_sharp)
+            cblas_daxpy((blasint)i + 1, damping, normal->metric.numbers + i * normal->stride, 1, row, 1);
+        else
+            row[i] += damping;
     }
     const PdecInstance *instance = normal->system->instance;
     normal->is_factored =
         pdec_cholesky_factor(instance->code, instance->ranks, normal->factor.numbers, normal->order, normal->stride);
     return normal->is_factored;
+}
+
+static void solve_forward(const PdecNormal *normal, double *vector) {
+    if (normal->is_sharp)
+        pdec_cholesky_forward(normal->basis.numbers, normal->order, normal->stride, vector);
+    pdec_cholesky_forward(normal->factor.numbers, normal->order, normal->stride, vector);
+}
+
+static void solve_backward(const PdecNormal *normal, double *vector) {
+    pdec_cholesky_backward(normal->factor.numbers, normal->order, normal->stride, vector);
+    if (normal->is_sharp)
+        pdec_cholesky_backward(normal->basis.numbers, normal->order, normal->stride, vector);
 }
 
 /* By Woodbury's identity the step is s - Jᵀ (J Jᵀ + damping)⁻¹ (residuals + J s), where s = -gradient / damping. */
@@ -188,7 +241,8 @@ static void solve_wide(const PdecNormal *normal, const double *residuals, double
     cblas_dscal(columns, -1 / normal->damping, step, 1);
     cblas_dgemv(CblasRowMajor, CblasNoTrans, rows, columns, 1, normal->jacobian.numbers, columns, step, 1, 1,
                 multipliers, 1);
-    pdec_cholesky_solve(normal->factor.numbers, normal->order, normal->stride, multipliers);
+    solve_forward(normal, multipliers);
+    solve_backward(normal, multipliers);
     cblas_dgemv(CblasRowMajor, CblasTrans, rows, columns, -1, normal->jacobian.numbers, columns, multipliers, 1, 1,
                 step, 1);
     free(multipliers);
@@ -196,7 +250,8 @@ static void solve_wide(const PdecNormal *normal, const double *residuals, double
 
 static void solve_tall(const PdecNormal *normal, double *step) {
     mobilise(normal, step, 1, 1);
-    pdec_cholesky_solve(normal->factor.numbers, normal->order, normal->stride, step);
+    solve_forward(normal, step);
+    solve_backward(normal, step);
     cblas_dscal((blasint)normal->parameters, -1, step, 1);
 }
 
@@ -213,8 +268,7 @@ void pdec_normal_solve(const PdecNormal *normal, const double *residuals, double
 bool pdec_normal_colour(const PdecNormal *normal, double *step) {
     if (normal->is_wide || !normal->is_factored)
         return false;
-    cblas_dtrsv(CblasRowMajor, CblasLower, CblasTrans, CblasNonUnit, (blasint)normal->order, normal->factor.numbers,
-                (blasint)normal->stride, step, 1);
+    solve_backward(normal, step);
     mobilise(normal, step, 1, 1);
     return true;
 }
@@ -224,7 +278,7 @@ double pdec_normal_bytes(size_t rows, size_t parameters) {
     return sizeof(double) * (2 * order * order + stored * (double)parameters);
 }
 
-double pdec_normal_flops(size_t rows, size_t parameters) {
-    const double order = (double)pdec_min(rows, parameters);
-    return order * order * ((double)pdec_max(rows, parameters) + order / 3);
+double pdec_normal_work(const PdecNormal *normal) {
+    const double order = (double)normal->order, depth = (double)pdec_max(normal->rows, normal->parameters);
+    return order * order * (normal->is_sharp ? 3 * depth + 2 * order : depth + order / 3);
 }

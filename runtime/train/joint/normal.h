@@ -15,6 +15,11 @@ void pdec_normal_destroy(PdecNormal *normal);
  * `mobility`, and one of mobility 0 stays where it is. */
 void pdec_normal_form(PdecNormal *normal, const PdecSystem *system, size_t parameters, const double *mobility);
 
+/* A Gram matrix loses whatever lies 1e-16 below its largest entries. This forms it again in a basis where it is well
+ * conditioned, for three times the work in all. False where it is wide, too large or sharp already. With the same model
+ * loaded. */
+bool pdec_normal_sharpen(PdecNormal *normal);
+
 /* False where the damping is too small to outweigh rounding. */
 bool pdec_normal_factor(PdecNormal *normal, double damping);
 
@@ -25,8 +30,8 @@ void pdec_normal_solve(const PdecNormal *normal, const double *residuals, double
  * False where there is no such factor. It needs neither the system nor its model. */
 bool pdec_normal_colour(const PdecNormal *normal, double *step);
 
-/* What forming and factoring take. */
+/* What forming and factoring take; and the floating-point operations that they took last. */
 double pdec_normal_bytes(size_t rows, size_t parameters);
-double pdec_normal_flops(size_t rows, size_t parameters);
+double pdec_normal_work(const PdecNormal *normal);
 
 #endif

@@ -23,6 +23,9 @@ static const double LEAST_DATA_EMPHASIS = 1.0 / 128;
  * lets that best lapse, since it may have been luck. */
 static const double SLACK = 4, FORGETTING = 0.5;
 
+/* Likewise: by how much the luckiest of many models fits them better than the true one. */
+static const double LUCK = 10, MOST_LUCK = 0.05;
+
 /* An energy starts below the constraints: before they hold, it may fall out of the valley that they keep it in. */
 PdecObjective pdec_objective_start(const PdecProgram *program) {
     return (PdecObjective){.emphasis = pdec_first_minimize(program) == PDEC_NONE ? 1 : 1 / EMPHASIS_FALL,
@@ -104,6 +107,14 @@ static bool review_data(PdecObjective *objective, const PdecProgram *program, co
         objective->emphasis = fmin(1, 2 * objective->emphasis);
     objective->least_misfit = fmin(objective->least_misfit + FORGETTING / rows, misfit);
     return data < 1e-20;
+}
+
+double pdec_objective_luck(const PdecProgram *program, const PdecSurvey *survey) {
+    double rows = 0;
+    for (size_t t = 0; t < program->term_count; t++)
+        if (program->terms[t].kind == PDEC_DATA && program->places[program->terms[t].place].file != PDEC_NONE)
+            rows += survey->terms[t].batch ? (double)survey->terms[t].batch->count : 0;
+    return rows > 0 ? fmin(LUCK / rows, MOST_LUCK) : 0;
 }
 
 bool pdec_objective_review(PdecObjective *objective, const PdecTraining *training, const PdecSystem *system,

@@ -36,4 +36,7 @@ void pdec_multipliers_apply(const PdecTraining *training, PdecSystem *system, do
 void pdec_multipliers_update(const PdecTraining *training, const PdecSystem *system, const double *values,
                              double emphasis, const double *scales);
 
+/* The part of the loss by which chance alone, in the noise of the judging rows, may set two models apart. */
+double pdec_objective_luck(const PdecProgram *program, const PdecSurvey *survey);
+
 #endif

@@ -60,7 +60,7 @@ static PdecSampling sampling_of(const Projection *projection) {
     const PdecTraining *training = projection->training;
     const size_t count = training->model->parameter_count;
     const size_t rows = count > MOST_WIDE_ROWS ? MOST_WIDE_ROWS : pdec_max(ROWS_PER_WEIGHT * count, MIN_ROWS);
-    return (PdecSampling){pdec_key(training->key, (uint64_t)projection->progress->round), rows, 1};
+    return (PdecSampling){pdec_key(training->key, (uint64_t)projection->progress->round), rows, .horizon = 1};
 }
 
 static double violation(const Projection *projection) {
@@ -154,7 +154,7 @@ static PdecOutcome step(void *self, PdecStepReport *report) {
     Projection *projection = self;
     Progress *progress = projection->progress;
     const bool is_adam = projection->settings->optimizer == PDEC_ADAM;
-    const PdecStepOptions options = {projection->settings->rate, progress->pull, projection->anchor, NULL};
+    const PdecStepOptions options = {projection->settings->rate, progress->pull, .anchor = projection->anchor};
     const PdecStepResult result = is_adam ? adam_step(projection)
                                           : pdec_step_take(projection->training, projection->system, projection->normal,
                                                            options, &progress->damping, projection->values);

@@ -124,16 +124,17 @@ void pdec_sampler_destroy(PdecSampler *sampler) {
     free(sampler);
 }
 
-static size_t points_wanted(const PdecSampler *sampler, size_t term, size_t rows) {
+static size_t points_wanted(const PdecSampler *sampler, size_t term, PdecSampling sampling) {
     const size_t stated = sampler->program->terms[term].points;
-    const size_t share = pdec_max((size_t)(sampler->shares[term] * (double)rows), MIN_POINTS);
+    const size_t share = pdec_max((size_t)(sampler->shares[term] * (double)sampling.rows), MIN_POINTS);
     if (sampler->batch)
         return stated ? pdec_min(stated, sampler->batch) : sampler->batch;
     /* Far more points than a step can use are met in turn, a share in each round. */
     if (stated && stated <= MAX_EXCESS * share)
         return stated;
     const size_t size = extent_of(sampler, term).size;
-    return size && size <= MAX_EXCESS * share ? size : pdec_round_up(share, PDEC_MAX_LANES);
+    const size_t least = sampler->tables[term].rows ? sampling.table_rows : 0;
+    return size && size <= MAX_EXCESS * share ? size : pdec_round_up(pdec_max(share, least), PDEC_MAX_LANES);
 }
 
 static PdecBatch *draw(const PdecSampler *sampler, size_t term, PdecSampling sampling, size_t count) {
@@ -174,7 +175,7 @@ static PdecBatch *fitted_rows(const PdecSampler *sampler, const Table *table, si
 static void survey_term(const PdecSampler *sampler, size_t t, PdecSurvey *survey) {
     const PdecTerm *term = &sampler->program->terms[t];
     PdecTermSurvey *found = &survey->terms[t];
-    found->wanted = points_wanted(sampler, t, survey->sampling.rows);
+    found->wanted = points_wanted(sampler, t, survey->sampling);
     const size_t count = pdec_max(SURVEY_DENSITY * found->wanted, MIN_SURVEY);
     found->batch = sampler->tables[t].rows ? judging_rows(sampler, &sampler->tables[t])
                                            : draw(sampler, t, survey->sampling, count);
@@ -235,7 +236,7 @@ static PdecSystem *sample(const PdecSampler *sampler, PdecSampling sampling, con
     for (size_t t = 0; t < program->term_count; t++) {
         if (sampler->shares[t] == 0)
             continue;
-        const size_t wanted = points_wanted(sampler, t, sampling.rows);
+        const size_t wanted = points_wanted(sampler, t, sampling);
         if (sampler->tables[t].rows)
             batches[t] = fitted_rows(sampler, &sampler->tables[t], wanted, pdec_key(sampling.key, t));
         else if (survey && survey->terms[t].batch)

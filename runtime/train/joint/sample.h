@@ -10,8 +10,9 @@ typedef struct PdecSampler PdecSampler;
 
 typedef struct {
     uint64_t key;
-    size_t rows;    /* about how many a system is to have, where the user leaves that open */
-    double horizon; /* the leading part of the time range that is in play */
+    size_t rows;       /* about how many a system is to have, where the user leaves that open */
+    double horizon;    /* the leading part of the time range that is in play */
+    size_t table_rows; /* how many a `data` table gives at least, likewise */
 } PdecSampling;
 
 /* A term on fresh points. */

@@ -13,7 +13,7 @@ enum {
 };
 
 /* Each component's rows have a Gram matrix of trace 1, so dampings are pure numbers. */
-static const double MIN_DAMPING = 1e-19, MAX_DAMPING = 1e6;
+static const double MIN_DAMPING = 1e-24, BLUNT_DAMPING = 1e-16, MAX_DAMPING = 1e6;
 
 /* The damping falls after a step that brings most of the gain that was promised, and rises after one that brings
  * little. */
@@ -55,13 +55,21 @@ static double evaluate(const Step *step, const PdecModel *model, double *values)
     return merit;
 }
 
+/* How far momentum alone would move a weight. */
+static double coasting(const Step *step, size_t p) {
+    return step->momentum > 0 ? step->momentum * step->options.velocity[p] : 0;
+}
+
+/* The damping's force against that move of a weight. */
+static double resistance(const Step *step, size_t p, double move, double damping) {
+    return step->mobility[p] > 0 ? damping * (move - coasting(step, p)) / pow(step->mobility[p], 2) : 0;
+}
+
 /* Moves the trial to the least of the damped model that has the start's Jacobian and the trial's own residuals. */
 static void correct(Step *step, const double *values, double damping) {
     double *weights = step->trial->weights;
     for (size_t p = 0; p < step->count; p++) {
-        const double moved = weights[p] - step->start->weights[p] -
-                             (step->momentum > 0 ? step->momentum * step->options.velocity[p] : 0);
-        step->gradient[p] = step->linear[p] + (step->mobility[p] > 0 ? damping * moved / pow(step->mobility[p], 2) : 0);
+        step->gradient[p] = step->linear[p] + resistance(step, p, weights[p] - step->start->weights[p], damping);
         if (step->options.anchor)
             step->gradient[p] += step->options.pull * (weights[p] - step->options.anchor[p]);
     }
@@ -75,10 +83,10 @@ static void correct(Step *step, const double *values, double damping) {
 /* By how much the linearised merit falls along the first correction. */
 static double promised_gain(const Step *step, double damping) {
     double gain = 0;
-    for (size_t p = 0; p < step->count; p++)
-        if (step->mobility[p] > 0)
-            gain +=
-                step->correction[p] * (damping * step->correction[p] / pow(step->mobility[p], 2) - step->gradient[p]);
+    for (size_t p = 0; p < step->count; p++) {
+        const double move = step->correction[p];
+        gain += move * (resistance(step, p, move - coasting(step, p), damping) - step->gradient[p]);
+    }
     return gain * step->options.rate * (1 - step->options.rate / 2);
 }
 
@@ -93,10 +101,19 @@ static double try_trial(Step *step) {
     return merit;
 }
 
+static bool factor(const Step *step, double damping) {
+    const bool is_blunt = step->options.may_sharpen && damping < BLUNT_DAMPING;
+    if (!is_blunt && pdec_normal_factor(step->normal, damping))
+        return true;
+    pdec_engine_load(step->training->engine, step->start);
+    const bool has_changed = step->options.may_sharpen && pdec_normal_sharpen(step->normal);
+    return (has_changed || is_blunt) && pdec_normal_factor(step->normal, damping);
+}
+
 /* Corrects for as long as that pays. Returns the share of the promised gain that was made: 0 where no trial beat the
  * start. The first trial is often a million times worse than the start, and the fifth as good as promised. */
 static double attempt(Step *step, double damping) {
-    if (!pdec_normal_factor(step->normal, damping + step->options.pull))
+    if (!factor(step, damping + step->options.pull))
         return 0;
     const double start = step->merit;
     memcpy(step->trial->weights, step->start->weights, step->count * sizeof(double));

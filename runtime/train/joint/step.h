@@ -13,6 +13,7 @@ typedef struct {
     const double *anchor;
     /* NULL, or the last step, which this one replaces. The damping then pulls towards going on alike, not to rest. */
     double *velocity;
+    bool may_sharpen; /* the Gram matrix, where its rounding would hold up the damping */
 } PdecStepOptions;
 
 typedef enum {
