@@ -124,11 +124,15 @@ class Bench:
     def build(self, text: str) -> Cost:
         return self.pdec("build", self.program(text))
 
-    def trainer(self, text: str, options: str) -> Cost:
+    def trainer(self, text: str, options: str, status: int = 0) -> Cost:
         path = self.program(text).with_suffix("")
         if not path.exists():
             self.build(text)
-        return command_cost(self.folder, path, *options.split())
+        return command_cost(self.folder, path, *options.split(), status=status)
+
+    def trainer_start(self, text: str) -> Cost:
+        """It reads its tables, places its terms and makes its first model before it finds its folder to be a file."""
+        return self.trainer(text, f"--out {self.program(text).name}", status=1)
 
     def resume(self, weights: int) -> Cost:
         """Reads a checkpoint that is already at its limit, and writes it again."""
@@ -198,7 +202,7 @@ CASES = [
     Case("build", 10, "terms", lambda b, n: b.build(many_terms(n))),
     Case("build, with a table", 10**5, "rows", lambda b, n: b.build(b.with_data(n))),
     Case("trainer, penalty", 300, "steps", lambda b, n: b.trainer(burgers(), f"--method penalty --steps {n}")),
-    Case("trainer, one step", 10**5, "rows", lambda b, n: b.trainer(b.with_data(n), ONE_STEP)),
+    Case("trainer, start", 10**5, "rows", lambda b, n: b.trainer_start(b.with_data(n))),
     Case("prompt, a constant", 10, "terms", lambda b, n: b.prompt(many_terms(n), "const nu = {}e-2")),
     Case("prompt, a term", 10, "terms", lambda b, n: b.prompt(many_terms(n), "equation flow: u_t = {}*u_xx")),
     Case("prompt, a value", 10, "terms", lambda b, n: b.prompt(many_terms(n), "u_x(1/{}, 1)")),

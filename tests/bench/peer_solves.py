@@ -18,7 +18,7 @@ from support import PDEC
 from timing import command_cost, typical
 
 PROGRAMS = Path(__file__).parent / "peers" / "solves"
-FIRST_STEPS, STRIDE = 5, 1.25  # of the step limits that pdec is tried with
+FIRST_STEPS, STRIDE = 15, 1.25  # of the step limits that pdec is tried with
 
 
 class Peer(NamedTuple):
@@ -87,7 +87,7 @@ def compare(name: str, peer: str, goal: Outcome) -> bool:
     """Prints a row, and returns whether the target is met."""
     problem, text = PROBLEMS[name], (PROGRAMS / f"{name}.pde").read_text(encoding="utf-8")
     ours = arrival(with_network(text, problem) if PEERS[peer].shares_network else text, problem, goal)
-    print(f"{name:10} {peer}  {goal.error:.1e} in {goal.seconds:4.1f} s (+{goal.compile_seconds:.1f} compiling)", end="")
+    print(f"{name:10} {peer}  {goal.error:.1e} in {goal.seconds:4.1f} s (+{goal.compile_seconds:.1f} to jit)", end="")
     if not ours:
         print("   pdec did not get there as soon", flush=True)
         return False

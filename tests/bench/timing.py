@@ -20,13 +20,13 @@ def wait_for(process: subprocess.Popen[str]) -> float:
     return usage.ru_maxrss / 1024
 
 
-def command_cost(folder: Path, *command: object, output: IO[bytes] | int = subprocess.DEVNULL) -> Cost:
-    """From the command to its end. Raises an error unless it succeeds."""
+def command_cost(folder: Path, *command: object, output: IO[bytes] | int = subprocess.DEVNULL, status: int = 0) -> Cost:
+    """From the command to its end. Raises an error unless it exits with `status`."""
     start = time.perf_counter()
     with subprocess.Popen(list(map(str, command)), cwd=folder, stdout=output, stderr=subprocess.PIPE, text=True) as job:
         assert job.stderr
         messages, megabytes = job.stderr.read(), wait_for(job)
-    if job.returncode:
+    if job.returncode != status:
         raise RuntimeError(f"{job.args} exited with {job.returncode}:\n{messages}")
     return Cost(time.perf_counter() - start, megabytes)
 
