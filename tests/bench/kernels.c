@@ -1,82 +1,206 @@
-/* The loss-and-gradient kernel across shapes and instruction sets, as a share of the machine's peak, and its memory. */
+/* The kernels across shapes, equations and instruction sets, as a share of the machine's peak, and their memory.
+ * Arguments pick the cases whose names contain one of them. */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "rig.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
+enum {
+    PANEL_ROWS = 512, /* as in a joint step */
+    PANEL_STRIDE = PANEL_ROWS + 8
+};
+
+static const double timing_seconds = 0.1;
+
 typedef struct {
+    const char *name;
     size_t width, depth, points;
-    const char *activation, *equation;
+    const char *options, *equation;
 } Case;
+
+static const char burgers[] = "u_y + u*u_x = 0.01*u_xx", poisson[] = "laplacian(u) = 1", tanh_units[] = "tanh";
+
+static const Case gradient_cases[] = {
+    {"width", 8, 4, 8192, tanh_units, burgers},
+    {"width", 20, 4, 8192, tanh_units, burgers},
+    {"width", 32, 4, 8192, tanh_units, burgers},
+    {"width", 50, 4, 8192, tanh_units, burgers},
+    {"width", 64, 4, 8192, tanh_units, burgers},
+    {"width", 128, 4, 2048, tanh_units, burgers},
+    {"width", 512, 4, 1024, tanh_units, burgers},
+    {"depth", 64, 1, 8192, tanh_units, burgers},
+    {"depth", 64, 2, 8192, tanh_units, burgers},
+    {"depth", 64, 12, 2048, tanh_units, burgers},
+    {"few points", 64, 12, 64, tanh_units, burgers},
+    {"order 0", 64, 4, 8192, tanh_units, "u = x"},
+    {"order 1", 64, 4, 8192, tanh_units, "u_x = u"},
+    {"order 3", 64, 4, 4096, tanh_units, "u_y + u*u_x = u_xxx"},
+    {"order 4", 64, 4, 2048, tanh_units, "laplacian(laplacian(u)) = 1"},
+    {"order 4", 32, 3, 4096, tanh_units, "laplacian(laplacian(u)) = 1"},
+    {"order 6", 64, 4, 2048, tanh_units, "u_xxxxxx = u_y"},
+    {"sin", 64, 4, 4096, "sin", burgers},
+    {"sigmoid", 64, 4, 4096, "sigmoid", burgers},
+    {"softplus", 64, 4, 4096, "softplus", burgers},
+    {"swish", 64, 4, 4096, "swish", burgers},
+    {"gelu", 64, 4, 4096, "gelu", burgers},
+    {"gates", 64, 4, 4096, "swish, gates = [x, y]", burgers},
+    {"fourier", 64, 4, 4096, "tanh, fourier = 32", burgers},
+    {"three sites", 64, 4, 2048, tanh_units, "u_y = u_xx + u(x/2, y) + u_x(0.5, y)"},
+    {"integral", 64, 4, 1024, tanh_units, "u_x = integral(exp(s - x)*u(s, y), s, 0, x, nodes = 16)"}};
+
+/* What the default method trains. */
+static const Case joint_cases[] = {
+    {"joint tanh", 8, 2, 8192, tanh_units, burgers},  {"joint tanh", 13, 3, 8192, tanh_units, poisson},
+    {"joint tanh", 16, 4, 8192, tanh_units, burgers}, {"joint tanh", 25, 2, 8192, tanh_units, poisson},
+    {"joint sin", 16, 4, 8192, "sin", poisson},       {"joint sin", 300, 1, 8192, "sin", poisson}};
+
+/* ---- One call ---- */
+
+typedef struct {
+    Rig rig;
+    PdecBatch *batch;
+    double *results;
+} Subject;
+
+typedef void Call(const Subject *subject);
+
+static Subject subject_create(Case shape, PdecPrecision precision, PdecIsa isa, size_t results_per_weight) {
+    char layers[128] = "";
+    for (size_t l = 0, at = 0; l < shape.depth; l++)
+        at += (size_t)snprintf(layers + at, sizeof layers - at, "%s%zu", l ? ", " : "", shape.width);
+    char *text =
+        pdec_format("space x in [0, 1], y in [0, 1] network u(x, y) = mlp(layers = [%s], activation = %s) equation %s",
+                    layers, shape.options, shape.equation);
+    Subject subject = {.rig = rig_create(text, precision, isa, 0)};
+    subject.batch = rig_points(&subject.rig, 0, shape.points, 0);
+    subject.results = PDEC_NEW(double, subject.rig.model->parameter_count *results_per_weight);
+    free(text);
+    return subject;
+}
+
+static void subject_destroy(Subject *subject) {
+    free(subject->results);
+    pdec_batch_destroy(subject->batch);
+    rig_destroy(&subject->rig);
+}
 
 static void weigh_squares(const void *context, const PdecTile *tile) {
     (void)context;
     memcpy(tile->adjoints, tile->values, tile->count * sizeof(double));
 }
 
-static Rig rig_of(Case shape, PdecPrecision precision, PdecIsa isa) {
-    char layers[128] = "";
-    for (size_t l = 0, at = 0; l < shape.depth; l++)
-        at += (size_t)snprintf(layers + at, sizeof layers - at, "%s%zu", l ? ", " : "", shape.width);
-    char *text =
-        pdec_format("space x in [0, 1], y in [0, 1] network u(x, y) = mlp(layers = [%s], activation = %s) equation %s",
-                    layers, shape.activation, shape.equation);
-    const Rig rig = rig_create(text, precision, isa, 0);
-    free(text);
-    return rig;
+static void call_gradient(const Subject *subject) {
+    pdec_engine_load(subject->rig.engine, subject->rig.model);
+    pdec_engine_gradient(subject->rig.engine, subject->batch, weigh_squares, NULL, NULL, 0, subject->results);
 }
 
-/* The product on a block that stays in the first cache, on every thread: nothing that we run can be faster. */
-static double measure_peak(const PdecAlgebra *algebra, size_t vector_bytes) {
-    const size_t rows = 24, depth = 128, vectors = 3, repeats = 2000, stride = vectors * vector_bytes;
-    double peak = 0;
-    for (size_t round = 0; round < 20; round++) {
-        double rate = 0;
-#pragma omp parallel reduction(+ : rate)
-        {
-            char *memory = pdec_allocate(rows + depth, stride);
-            const double start = pdec_clock();
-            for (size_t i = 0; i < repeats; i++)
-                algebra->product(memory, stride, memory + rows * stride, 0, memory + rows * stride, stride, rows, depth,
-                                 vectors, false);
-            rate += (double)(2 * repeats * rows * depth * vectors * algebra->lanes) / (pdec_clock() - start);
-            free(memory);
-        }
-        peak = fmax(peak, rate);
-    }
-    return peak;
+static void call_values(const Subject *subject) {
+    pdec_engine_values(subject->rig.engine, subject->batch, subject->results);
 }
 
-static double time_gradient(const Rig *rig, const PdecBatch *batch) {
-    double *gradient = PDEC_NEW(double, rig->model->parameter_count), best = INFINITY, spent = 0;
-    for (size_t round = 0; round < 2 || spent < 0.2; round++) {
+static void call_lengths(const Subject *subject) {
+    const PdecRows rows = {.count = subject->batch->count, .rows = 1};
+    pdec_engine_row_lengths(subject->rig.engine, subject->batch, rows, subject->results);
+}
+
+static void call_jacobian(const Subject *subject) {
+    for (size_t first = 0; first < subject->batch->count; first += PANEL_ROWS)
+        pdec_engine_jacobian(subject->rig.engine, subject->batch, (PdecRows){first, PANEL_ROWS, .rows = 1},
+                             subject->results, PANEL_STRIDE);
+}
+
+static double least_seconds(Call *call, const Subject *subject) {
+    double best = INFINITY;
+    const double begun = pdec_clock();
+    for (size_t round = 0; round < 2 || pdec_clock() < begun + timing_seconds; round++) {
         const double start = pdec_clock();
-        pdec_engine_load(rig->engine, rig->model);
-        pdec_engine_gradient(rig->engine, batch, weigh_squares, NULL, NULL, 0, gradient);
+        call(subject);
         best = fmin(best, pdec_clock() - start);
-        spent += pdec_clock() - start;
     }
-    free(gradient);
     return best;
 }
 
-static void measure(Case shape, PdecPrecision precision, PdecIsa isa) {
-    Rig rig = rig_of(shape, precision, isa);
-    PdecBatch *batch = rig_points(&rig, 0, shape.points, 0);
-    const PdecAlgebra *algebra = &rig.compiled->code->layers;
-    const double seconds = time_gradient(&rig, batch);
-    const double rate = 3 * (double)shape.points * pdec_engine_flops(rig.engine, batch->kernel) / seconds;
-    const double peak =
-        measure_peak(algebra, algebra->lanes * (precision == PDEC_F32 ? sizeof(float) : sizeof(double)));
-    printf("%-7s %s %4zu x %-2zu %-9s %8zu points %9.3f ms %6.1f GFLOP/s %3.0f%% of peak  %s\n", pdec_isa_name(isa),
-           precision == PDEC_F32 ? "f32" : "f64", shape.width, shape.depth, shape.activation, shape.points,
-           1e3 * seconds, rate / 1e9, 100 * rate / peak, shape.equation);
-    pdec_batch_destroy(batch);
-    rig_destroy(&rig);
+/* ---- Against the peak ---- */
+
+/* One long product that reads the same few lines over and over, on every thread: nothing but multiplying and adding. */
+static double measure_peak(const PdecAlgebra *algebra) {
+    const size_t rows = 24, depth = 1024, vectors = 3, repeats = 100, stride = vectors * PDEC_ALIGNMENT;
+    double best = INFINITY;
+    for (size_t round = 0; round < 10; round++) {
+        const double start = pdec_clock();
+#pragma omp parallel
+        {
+            char *sums = pdec_allocate(rows, stride);
+            double *zeros = PDEC_NEW(double, depth);
+            for (size_t i = 0; i < repeats; i++)
+                algebra->product(sums, stride, zeros, 0, zeros, 0, rows, depth, vectors, false);
+            free(zeros);
+            free(sums);
+        }
+        best = fmin(best, pdec_clock() - start);
+    }
+    return omp_get_max_threads() * (double)(2 * repeats * rows * depth * vectors * algebra->lanes) / best;
+}
+
+/* Of the layers' products alone. No adjoint goes back into the features, or into a frozen layer. */
+static double gradient_flops(const Subject *subject) {
+    const PdecModel *model = subject->rig.model;
+    double products = 0;
+    for (const PdecLayer *layer = model->layers; layer < model->layers + model->layer_count; layer++) {
+        products += (layer->is_frozen ? 1 : 2) * (double)pdec_layer_size(model->program, layer);
+        products += layer->is_first || layer[-1].is_frozen ? 0 : (double)(layer->inputs * layer->outputs);
+    }
+    const double forward = pdec_engine_flops(subject->rig.engine, subject->batch->kernel);
+    return forward * products / (double)model->weight_count * (double)subject->batch->count;
+}
+
+static void print_gradient(Case shape, PdecPrecision precision, PdecIsa isa) {
+    Subject subject = subject_create(shape, precision, isa, 1);
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    const double alone = least_seconds(call_gradient, &subject);
+    omp_set_num_threads(threads);
+    const double seconds = least_seconds(call_gradient, &subject);
+    const double peak = measure_peak(&subject.rig.compiled->code->layers);
+    printf("   %s %8.3f ms %3.0f%% of %3.0f GFLOP/s %.2fx", precision == PDEC_F32 ? "f32" : "f64", 1e3 * seconds,
+           100 * gradient_flops(&subject) / seconds / peak, peak / 1e9, alone / seconds);
+    subject_destroy(&subject);
+}
+
+/* ---- Tables ---- */
+
+static bool is_picked(const char *name, char *const *words) {
+    bool is_named = !*words;
+    for (; *words; words++)
+        is_named |= strstr(name, *words) != NULL;
+    return is_named;
+}
+
+static void print_case(Case shape) {
+    printf("%-11s %3zu x %-2zu %7zu points", shape.name, shape.width, shape.depth, shape.points);
+}
+
+static void print_gradients(Case shape, PdecIsa isa) {
+    print_case(shape);
+    for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32; precision++)
+        print_gradient(shape, precision, isa);
+    putchar('\n');
+}
+
+static void print_joint_calls(Case shape) {
+    Call *const calls[] = {call_values, call_gradient, call_jacobian, call_lengths};
+    const char *const names[] = {"values", "gradient", "Jacobian", "row lengths"};
+    Subject subject = subject_create(shape, PDEC_F64, pdec_isa_of_host(), PANEL_STRIDE);
+    print_case(shape);
+    for (size_t i = 0; i < PDEC_LENGTH(calls); i++)
+        printf("   %s %4.0f ns", names[i], 1e9 * least_seconds(calls[i], &subject) / (double)shape.points);
+    putchar('\n');
+    subject_destroy(&subject);
 }
 
 static double peak_megabytes(void) {
@@ -85,30 +209,32 @@ static double peak_megabytes(void) {
     return (double)usage.ru_maxrss / 1024;
 }
 
-static void measure_memory(Case shape) {
-    Rig rig = rig_of(shape, PDEC_F64, pdec_isa_of_host());
-    PdecBatch *batch = rig_points(&rig, 0, shape.points, 0);
-    const double before = peak_megabytes(), seconds = time_gradient(&rig, batch);
-    printf("a gradient over %zu points: %.2f s, and %.1f MB beyond the points\n", shape.points, seconds,
+static void print_memory(Case shape) {
+    Subject subject = subject_create(shape, PDEC_F64, pdec_isa_of_host(), 1);
+    const double before = peak_megabytes(), seconds = least_seconds(call_gradient, &subject);
+    print_case(shape);
+    printf("   f64 %8.0f ms %3.0f%%, and %.1f MB beyond the points\n", 1e3 * seconds,
+           100 * gradient_flops(&subject) / seconds / measure_peak(&subject.rig.compiled->code->layers),
            peak_megabytes() - before);
-    pdec_batch_destroy(batch);
-    rig_destroy(&rig);
+    subject_destroy(&subject);
 }
 
-int main(void) {
-    const char *burgers = "u_y + u*u_x = 0.01*u_xx";
-    const Case cases[] = {
-        {8, 2, 8192, "tanh", burgers},  {20, 8, 8192, "tanh", burgers},         {32, 4, 8192, "tanh", burgers},
-        {64, 4, 8192, "tanh", burgers}, {512, 3, 2048, "tanh", burgers},        {64, 12, 64, "tanh", burgers},
-        {64, 4, 8192, "sin", burgers},  {64, 4, 8192, "swish", burgers},        {64, 4, 8192, "gelu", burgers},
-        {64, 4, 8192, "tanh", "u = x"}, {64, 4, 8192, "tanh", "u_xxxxxx = u_y"}};
-    measure_memory((Case){50, 4, 1000000, "tanh", burgers});
-    for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32; precision++) {
-        for (size_t i = 0; i < PDEC_LENGTH(cases); i++)
-            measure(cases[i], precision, pdec_isa_of_host());
-        for (PdecIsa isa = pdec_isa_of_host() + 1; isa < PDEC_ISA_COUNT; isa++)
-            if (pdec_isa_runs_here(isa))
-                measure(cases[3], precision, isa);
-    }
+int main(int argc, char **argv) {
+    char *const *words = argv + (argc > 0);
+    puts("A loss and its gradient: the time, its share of the peak, and the gain over one thread.");
+    /* First, while the process's peak of memory is still its own. */
+    const Case many = {"many points", 32, 4, 1000000, tanh_units, burgers};
+    if (is_picked(many.name, words))
+        print_memory(many);
+    for (size_t i = 0; i < PDEC_LENGTH(gradient_cases); i++)
+        if (is_picked(gradient_cases[i].name, words))
+            print_gradients(gradient_cases[i], pdec_isa_of_host());
+    for (PdecIsa isa = pdec_isa_of_host() + 1; isa < PDEC_ISA_COUNT; isa++)
+        if (pdec_isa_runs_here(isa) && is_picked(pdec_isa_name(isa), words))
+            print_gradients((Case){pdec_isa_name(isa), 64, 4, 4096, tanh_units, burgers}, isa);
+    puts("The calls of a joint step, in f64: the time for each point.");
+    for (size_t i = 0; i < PDEC_LENGTH(joint_cases); i++)
+        if (is_picked(joint_cases[i].name, words))
+            print_joint_calls(joint_cases[i]);
     return 0;
 }
