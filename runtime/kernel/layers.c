@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum {
+    BAND_ROWS = 48,      /* of weights in one product: whole blocks on every target */
     CROWDED_STRIDE = 256 /* bytes: rows that are a multiple of this apart share too few of the cache's sets */
 };
 
@@ -156,10 +157,6 @@ static inline Cells frame_cells(const Pass *pass, const Step *step, size_t slot,
     return (Cells){pass->frames + slot * pass->engine->vector_bytes, count, step->cell_bytes, pass->frame_bytes};
 }
 
-static inline char *vector_of(Cells cells, size_t vector) {
-    return cells.base + vector * cells.vector_stride;
-}
-
 /* The last unit is the constant 1. */
 static inline Cells inputs_of(const Pass *pass, const Step *step) {
     const size_t count = step->layer->inputs + 1;
@@ -175,15 +172,31 @@ static inline const char *coefficients_of(const Pass *pass, const Step *step) {
     return frame_cells(pass, step, step->site->coefficients, 0).base;
 }
 
+typedef struct {
+    char *base;
+    size_t stride;
+} Matrix;
+
+/* A product goes over its rows once for each few vectors, so a wide layer's are taken in bands that stay in cache. */
+static inline void multiply_in_bands(const Pass *pass, Matrix c, Matrix a, Matrix b, size_t rows, size_t depth,
+                                     size_t vectors, bool accumulate) {
+    for (size_t row = 0; row < rows; row += BAND_ROWS)
+        pass->engine->code->layers.product(c.base + row * c.stride, c.stride, a.base + row * a.stride, a.stride, b.base,
+                                           b.stride, pdec_min(BAND_ROWS, rows - row), depth, vectors, accumulate);
+}
+
+static inline Matrix matrix_at(Cells cells, size_t vector) {
+    return (Matrix){cells.base + vector * cells.vector_stride, cells.unit_stride};
+}
+
 /* to = weights * from, in one product where the tile's vectors lie side by side in both. */
-static inline void multiply(const Pass *pass, const Step *step, Cells to, const char *weights, size_t offset,
-                            Cells from, bool accumulate) {
-    const PdecEngine *engine = pass->engine;
+static inline void multiply(const Pass *pass, const Step *step, Cells to, char *weights, size_t offset, Cells from,
+                            bool accumulate) {
+    const size_t bytes = pass->engine->number_bytes;
     const size_t together = to.vector_stride == from.vector_stride ? pass->vectors : 1;
     for (size_t v = 0; v < pass->vectors; v += together)
-        engine->code->layers.product(vector_of(to, v), to.unit_stride, weights + offset * engine->number_bytes,
-                                     from.count * engine->number_bytes, vector_of(from, v), from.unit_stride, to.count,
-                                     from.count, together * step->site->streams, accumulate);
+        multiply_in_bands(pass, matrix_at(to, v), (Matrix){weights + offset * bytes, from.count * bytes},
+                          matrix_at(from, v), to.count, from.count, together * step->site->streams, accumulate);
 }
 
 /* ---- Forward ---- */
@@ -191,7 +204,7 @@ static inline void multiply(const Pass *pass, const Step *step, Cells to, const 
 static void activate(const Pass *pass, const Step *step) {
     const Trace *trace = &step->trace;
     const PdecLayer *layer = step->layer;
-    const char *weights = pass->engine->forward;
+    char *weights = pass->engine->forward;
     multiply(pass, step, packed_cells(pass, step, trace->sums, layer->outputs), weights, layer->offset,
              inputs_of(pass, step), false);
     if (layer->gates != PDEC_NONE)
@@ -223,18 +236,20 @@ static inline void add_by_lanes(const Pass *pass, const Step *step, size_t offse
     for (size_t v = 0; v < pass->vectors; v++)
         pass->engine->code->outers[step->site->outer](
             pass->derivatives + offset * pass->entry_bytes + (is_summed ? 0 : v * pass->engine->vector_bytes),
-            pass->entry_bytes, vector_of(a, v), a.unit_stride, a.count, vector_of(b, v), b.unit_stride, b.count,
-            is_summed || step->is_repeated);
+            pass->entry_bytes, matrix_at(a, v).base, a.unit_stride, a.count, matrix_at(b, v).base, b.unit_stride,
+            b.count, is_summed || step->is_repeated);
 }
 
 static inline void add_over_lanes(const Pass *pass, const Step *step, const Derivatives *parts, Cells inputs,
                                   Cells adjoints) {
     const PdecAlgebra *algebra = &pass->engine->code->layers;
-    const size_t across = pass->vectors * step->site->streams, stride = parts->summed_stride;
-    char *transposed = pass->scratch[SCRATCH_SPARE];
-    algebra->transpose(transposed, stride, adjoints.base, adjoints.unit_stride, parts->summed_vectors, across);
-    algebra->product(pass->derivatives + parts->summed, stride, inputs.base, inputs.unit_stride, transposed, stride,
-                     inputs.count, across * algebra->lanes, parts->summed_vectors, true);
+    const size_t across = pass->vectors * step->site->streams;
+    const Matrix sums = {pass->derivatives + parts->summed, parts->summed_stride};
+    const Matrix transposed = {pass->scratch[SCRATCH_SPARE], parts->summed_stride};
+    algebra->transpose(transposed.base, transposed.stride, adjoints.base, adjoints.unit_stride, parts->summed_vectors,
+                       across);
+    multiply_in_bands(pass, sums, matrix_at(inputs, 0), transposed, inputs.count, across * algebra->lanes,
+                      parts->summed_vectors, true);
 }
 
 static inline void add_derivatives(const Pass *pass, const Step *step, Cells adjoints) {
