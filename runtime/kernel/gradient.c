@@ -2,8 +2,8 @@
 #include "kernel/gradient.h"
 
 #include "base/memory.h"
+#include "kernel/derivatives.h"
 #include "kernel/integrals.h"
-#include "kernel/layers.h"
 #include "kernel/sweep.h"
 
 #include <stdlib.h>
@@ -61,7 +61,7 @@ static void share_gradient(const void *context, Pass *pass, size_t thread, size_
             pdec_integrals_chain(pass, job->integrals, i, gradient, 1);
         const size_t next = at + pass->tile.count;
         if (next == end || (pass->engine->program->precision == PDEC_F32 && next - drained >= DRAIN_POINTS)) {
-            pdec_layers_drain(pass, gradient);
+            pdec_derivatives_drain(pass, gradient);
             drained = next;
         }
     }

@@ -1,7 +1,7 @@
 /* Rows of the Jacobian, a tile at a time, and what is made of them while they are in cache. */
 #include "base/memory.h"
+#include "kernel/derivatives.h"
 #include "kernel/integrals.h"
-#include "kernel/layers.h"
 #include "kernel/sweep.h"
 
 #include <string.h>
@@ -33,7 +33,7 @@ static void compute_rows(const RowJob *job, Pass *pass, double *rows, size_t str
     pass->derivatives = narrow ? (char *)narrow : (char *)rows;
     pass->entry_bytes = stride * pass->engine->number_bytes;
     pdec_pass_weigh(pass, job->rows.weigh ? job->rows.weigh : weigh_one_component, job->rows.context);
-    pdec_layers_clear_rest(pass);
+    pdec_derivatives_clear_rest(pass);
     pdec_pass_backward(pass);
     for (size_t i = 0; i < narrow_count; i++)
         rows[i] = narrow[i];

@@ -1,6 +1,7 @@
 #include "kernel/pass.h"
 
 #include "base/memory.h"
+#include "kernel/derivatives.h"
 #include "kernel/layers.h"
 
 #include <stdlib.h>
@@ -9,9 +10,9 @@
 enum {
     FULL_ROW = 3,            /* vectors in a unit's cells that a product needs to keep the processor busy */
     LONG_ROW = 12,           /* likewise, beyond which a longer tile gains nothing */
-    CACHED_BYTES = 64 << 10, /* of cells, for one site */
-    CELLS_PER_WEIGHT =
-        4 /* beyond that, a tile may still grow while it saves fetching weights of this share of its size */
+    CACHED_BYTES = 64 << 10, /* of one site's cells */
+    CELLS_PER_WEIGHT = 4,    /* where weights are many, fetching them less often is worth that many more cells */
+    MOST_ROOMY_SITES = 8     /* more than these, such as an integral's nodes, share their room */
 };
 
 void *pdec_workspace_take(Workspace *workspace, size_t count, size_t size) {
@@ -31,15 +32,18 @@ void *pdec_workspace_take(Workspace *workspace, size_t count, size_t size) {
 
 static size_t tile_vectors(const PdecEngine *engine, const PdecKernel *kernel) {
     const PdecModel *model = engine->model;
+    const size_t sites = kernel->site_count;
     size_t streams = 0, units = 0;
-    for (size_t s = 0; s < kernel->site_count; s++)
+    for (size_t s = 0; s < sites; s++)
         streams += kernel->sites[s].streams;
-    streams = streams ? streams / kernel->site_count : 1;
     for (size_t l = 0; l < model->layer_count; l++)
         units += model->layers[l].outputs;
+    if (streams == 0)
+        return FULL_ROW;
     const size_t room = pdec_max(CACHED_BYTES, CELLS_PER_WEIGHT * model->weight_count * engine->number_bytes);
-    const size_t fitting = room / ((2 * units * streams + 1) * engine->vector_bytes);
-    return pdec_max(pdec_ceil_divide(FULL_ROW, streams), pdec_min(fitting, pdec_ceil_divide(LONG_ROW, streams)));
+    const size_t fitting = pdec_min(sites, MOST_ROOMY_SITES) * room / (2 * units * streams * engine->vector_bytes);
+    const size_t wanted = pdec_ceil_divide(LONG_ROW * sites, streams);
+    return pdec_max(pdec_ceil_divide(FULL_ROW * sites, streams), pdec_min(fitting, wanted));
 }
 
 Pass pdec_pass_begin(const PdecEngine *engine, Workspace *workspace, const PdecBatch *batch, PassKind kind) {
@@ -56,7 +60,9 @@ Pass pdec_pass_begin(const PdecEngine *engine, Workspace *workspace, const PdecB
                            .stride = stride,
                            .values = pass.values,
                            .adjoints = pdec_workspace_take(workspace, adjoint_rows * stride, sizeof(double))};
-    pdec_layers_prepare(&pass);
+    pdec_steps_prepare(&pass);
+    if (kind != PASS_VALUES)
+        pdec_derivatives_prepare(&pass);
     return pass;
 }
 

@@ -92,7 +92,7 @@ void pdec_pass_forward(Pass *pass, size_t first, size_t count);
 /* Zeroes the tile's adjoints and lets `weigh` set them. */
 void pdec_pass_weigh(Pass *pass, PdecWeigh *weigh, const void *context);
 
-/* Adds the derivatives by the layers' weights to `derivatives`. Those by the unknowns and the inputs are left in the
+/* Takes the derivatives by the layers' weights into `derivatives`. Those by the unknowns and the inputs are left in the
  * rows after the tile's adjoints. */
 void pdec_pass_backward(Pass *pass);
 

@@ -4,6 +4,10 @@
 
 #include <omp.h>
 
+enum {
+    LEAST_SHARED_VECTORS = 3
+};
+
 size_t pdec_sweep_threads(void) {
     return (size_t)omp_get_max_threads();
 }
@@ -16,7 +20,7 @@ void pdec_sweep(PdecEngine *engine, const PdecBatch *batch, PassKind kind, size_
     while (engine->workspace_count < most)
         engine->workspaces[engine->workspace_count++] = (Workspace){0};
     const size_t vectors = pdec_ceil_divide(count, engine->lanes);
-#pragma omp parallel if (vectors > 2)
+#pragma omp parallel if (vectors >= LEAST_SHARED_VECTORS)
     {
         const size_t thread = (size_t)omp_get_thread_num(), threads = (size_t)omp_get_num_threads();
         const size_t begin = vectors * thread / threads * engine->lanes;
