@@ -138,10 +138,10 @@ static Routine build_series(const Builder *builder) {
     node_derivatives(builder->graph, builder->request->activation, variable(builder, SUMS, 0), builder->order + 1,
                      slopes);
     for (size_t first = 0; first < 2; first++) {
-        double factor = 1;
-        for (size_t k = 0; k <= builder->order; factor /= (double)++k)
-            routine_store(builder->plan, &series, node_scale(builder->graph, factor, slopes[first + k]), IN_SERIES,
-                          series.store_count);
+        size_t factorial = 1;
+        for (size_t k = 0; k <= builder->order; factorial *= ++k)
+            routine_store(builder->plan, &series, node_scale(builder->graph, 1 / (double)factorial, slopes[first + k]),
+                          IN_SERIES, series.store_count);
     }
     return series;
 }

@@ -38,7 +38,7 @@ static size_t tile_vectors(const PdecEngine *engine, const PdecKernel *kernel) {
         streams += kernel->sites[s].streams;
     for (size_t l = 0; l < model->layer_count; l++)
         units += model->layers[l].outputs;
-    if (streams == 0)
+    if (streams == 0 || units == 0)
         return FULL_ROW;
     const size_t room = pdec_max(CACHED_BYTES, CELLS_PER_WEIGHT * model->weight_count * engine->number_bytes);
     const size_t fitting = pdec_min(sites, MOST_ROOMY_SITES) * room / (2 * units * streams * engine->vector_bytes);
