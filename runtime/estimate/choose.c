@@ -8,9 +8,8 @@
 
 enum {
     FEWEST_POINTS = 32,
-    CANDIDATES = 6,           /* for each point that is chosen */
-    QUADRATURE_DENSITY = 2,   /* so that a change cannot lower an integral between its points */
-    MOST_WITH_QUADRATURE = 32 /* where each point brings an integral over space */
+    CANDIDATES = 6,        /* for each point that is chosen */
+    QUADRATURE_DENSITY = 2 /* so that a change cannot lower an integral between its points */
 };
 
 static const uint64_t objective_key = 0x6f626a656374U;
@@ -84,12 +83,11 @@ static PdecBatch *choose_for_term(const PdecTraining *training, size_t t, size_t
     const PdecProgram *program = training->instance->program;
     const PdecTerm *term = &program->terms[t];
     wanted *= minimizes(program) ? QUADRATURE_DENSITY : 1;
-    if (pdec_kernel_integrates(program, term->kernel))
-        wanted = pdec_min(wanted, MOST_WITH_QUADRATURE);
-    if (term->kind != PDEC_DATA && !minimizes(program))
+    if (term->kind != PDEC_DATA && !minimizes(program) && !pdec_kernel_integrates(program, term->kernel))
         return choose_where_violated(training, t, wanted, is_thorough);
-    return pdec_source_draw(training->sources[t],
-                            (PdecDraw){.key = objective_key, .count = wanted, .is_rule = term->kind != PDEC_DATA});
+    return pdec_source_draw(
+        training->sources[t],
+        (PdecDraw){.key = objective_key, .count = wanted, .is_rule = term->kind != PDEC_DATA && minimizes(program)});
 }
 
 PdecBatch **pdec_choose_points(const PdecTraining *training, size_t rows, size_t table_rows, bool is_thorough) {

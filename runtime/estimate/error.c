@@ -18,17 +18,24 @@ static double drawn_scatter(const PdecResponse *response, const double *changes)
     return scatter;
 }
 
-/* For a single number, one solve says how much each row matters to it. */
-static double exact_scatter(const PdecLinear *linear, const PdecResponse *response, const double *deviations) {
-    double *change = PDEC_NEW(double, linear->order), *rows = PDEC_NEW(double, linear->row_count);
-    cblas_dcopy((blasint)linear->order, response->matrix, 1, change, 1);
-    pdec_linear_invert(linear, change);
+/* How much each row's residual lowers a mix of the response's points. */
+static void find_influences(const PdecLinear *linear, const PdecResponse *response, const double *mix, double *rows) {
+    double *change = PDEC_NEW(double, linear->order);
+    pdec_response_ask(linear, response, mix, change);
     pdec_linear_apply(linear, change, rows);
     for (size_t i = 0; i < linear->row_count; i++)
-        rows[i] *= linear->emphasis[i] * deviations[i];
+        rows[i] *= linear->emphasis[i];
+    free(change);
+}
+
+/* For a single number. */
+static double exact_scatter(const PdecLinear *linear, const PdecResponse *response, const double *deviations) {
+    double *rows = PDEC_NEW(double, linear->row_count);
+    find_influences(linear, response, &(double){1}, rows);
+    for (size_t i = 0; i < linear->row_count; i++)
+        rows[i] *= deviations[i];
     const double scatter = cblas_dnrm2((blasint)linear->row_count, rows, 1);
     free(rows);
-    free(change);
     return scatter;
 }
 
@@ -68,20 +75,22 @@ PdecError pdec_error_of(const PdecLinear *linear, const PdecCorrection *correcti
     return error;
 }
 
-size_t pdec_error_culprit(const PdecLinear *linear, const PdecResponse *response) {
-    double *rows = PDEC_NEW(double, linear->row_count), *change = PDEC_NEW(double, linear->order), largest = -1;
+/* One solve says how much each row adds to the effect of the correction. */
+size_t pdec_error_culprit(const PdecLinear *linear, const PdecCorrection *correction, const PdecResponse *response) {
+    double *effects = PDEC_NEW(double, response->count), *shares = PDEC_NEW(double, linear->row_count);
+    pdec_response_effect(response, correction->change, effects);
+    find_influences(linear, response, effects, shares);
     size_t culprit = PDEC_NONE;
+    double largest = 0;
     for (const PdecRowGroup *group = linear->groups; group < linear->groups + linear->group_count; group++) {
-        if (group->kind >= PDEC_DATA_ROWS)
-            continue;
-        cblas_dcopy((blasint)group->count, linear->residuals + group->first, 1, rows + group->first, 1);
-        pdec_linear_solve(linear, rows, NULL, change);
-        cblas_dscal((blasint)group->count, 0, rows + group->first, 1);
-        const double effect = pdec_response_effect(response, change, NULL);
-        culprit = effect > largest ? group->term : culprit;
-        largest = fmax(largest, effect);
+        const double share =
+            -cblas_ddot((blasint)group->count, shares + group->first, 1, linear->residuals + group->first, 1);
+        if (group->kind < PDEC_DATA_ROWS && share > largest) {
+            largest = share;
+            culprit = group->term;
+        }
     }
-    free(change);
-    free(rows);
+    free(shares);
+    free(effects);
     return culprit;
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 PdecError pdec_error_of(const PdecLinear *linear, const PdecCorrection *correction, const PdecResponse *response);
 
-/* The constraint whose violation alone would change the response most, or PDEC_NONE. */
-size_t pdec_error_culprit(const PdecLinear *linear, const PdecResponse *response);
+/* The constraint whose violation does most to the response's `shift`, or PDEC_NONE. */
+size_t pdec_error_culprit(const PdecLinear *linear, const PdecCorrection *correction, const PdecResponse *response);
 
 #endif

@@ -59,6 +59,9 @@ static void estimate_output(Solved solved, const PdecResponse *response, PdecOut
     /* What the terms hardly hold could be anything. */
     const double least = isfinite(slack.noticed) ? 1 : 0;
     estimate->error = error.total < least * error.norm ? least : error.total / error.norm;
+    /* An output that is rightly 0 has no relative error. */
+    if (error.norm < error.total / 10 && error.total < response->size / 100)
+        estimate->error = NAN;
     estimate->shift = response->size > 0 ? error.shift / response->size : 0;
     estimate->doubt = response->size > 0 ? fmax(error.total / response->size, least) : 0;
 }
@@ -73,7 +76,7 @@ static void estimate_outputs(Solved solved, const PdecOutputs *outputs, PdecEsti
         if (estimate->outputs[o].shift > largest) {
             largest = estimate->outputs[o].shift;
             estimate->moved = o;
-            estimate->culprit = pdec_error_culprit(solved.linear, &response);
+            estimate->culprit = pdec_error_culprit(solved.linear, solved.correction, &response);
         }
         pdec_response_destroy(&response);
     }

@@ -14,7 +14,7 @@ typedef enum {
 } PdecFreedom;
 
 typedef struct {
-    double error; /* in L2, relative; NaN where the output is free or not finite */
+    double error; /* in L2, relative; NaN where the output is free, 0 or not finite */
     double shift; /* the part of the error that a correction was found for, over the output's size */
     double doubt; /* the whole error over that size */
     PdecFreedom freedom;

@@ -177,6 +177,18 @@ static void scale_columns(const PdecLinear *linear) {
     free(squares);
 }
 
+double pdec_smooth_effect(const PdecLinear *linear, const double *matrix, size_t stride, size_t count) {
+    const PdecTangent *tangent = &linear->tangent;
+    double effect = 0;
+    for (size_t c = 0; c < tangent->unknown_count + tangent->smooth_count; c++) {
+        /* The mean square of a unit is about a half. */
+        const double step =
+            c < tangent->unknown_count ? pdec_unknown_size(tangent->model, c) : 1 / sqrt(PDEC_SMOOTH_UNITS / 2.0);
+        effect = hypot(effect, cblas_dnrm2((blasint)count, matrix + c * stride, 1) * step / linear->column_scales[c]);
+    }
+    return effect;
+}
+
 PdecLinear *pdec_linear_create(const PdecTraining *training, const PdecModel *model, bool is_thorough) {
     PdecLinear *linear = PDEC_NEW(PdecLinear, 1);
     *linear = (PdecLinear){training, pdec_tangent_create(model), .damping = least_damping};
@@ -207,6 +219,9 @@ PdecLinear *pdec_linear_create(const PdecTraining *training, const PdecModel *mo
     size_unknowns(linear);
     scale_rows(linear);
     scale_columns(linear);
+    for (PdecRowGroup *group = linear->groups; group < linear->groups + linear->group_count; group++)
+        group->smooth_effect =
+            pdec_smooth_effect(linear, linear->jacobian + group->first, linear->stride, group->count);
     return linear;
 }
 

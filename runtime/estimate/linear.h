@@ -24,7 +24,8 @@ typedef struct {
     size_t term, component;
     size_t first, count;
     const PdecBatch *batch;
-    double length; /* of a typical row, before scaling */
+    double length;        /* of a typical row, before scaling */
+    double smooth_effect; /* as pdec_smooth_effect, after scaling */
 } PdecRowGroup;
 
 /* The length of a group's part of a vector over the rows. */
@@ -50,6 +51,9 @@ typedef struct {
  * trained, or the matrices would be too large. `is_thorough` is as for pdec_choose_points. */
 PdecLinear *pdec_linear_create(const PdecTraining *training, const PdecModel *model, bool is_thorough);
 void pdec_linear_destroy(PdecLinear *linear);
+
+/* The length of some rows of a matrix over the columns under a smooth change of everything by about its scale. */
+double pdec_smooth_effect(const PdecLinear *linear, const double *matrix, size_t stride, size_t count);
 
 /* Takes new emphases, and factors. `is_held` says for each unknown whether it is to stay, or is NULL. False where
  * something is not finite. */

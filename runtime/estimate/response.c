@@ -12,18 +12,6 @@ enum {
     POINTS_WITH_QUADRATURE = 8 /* where each point brings an integral over space */
 };
 
-double pdec_smooth_effect(const PdecLinear *linear, const double *matrix, size_t stride, size_t count) {
-    const PdecTangent *tangent = &linear->tangent;
-    double effect = 0;
-    for (size_t c = 0; c < tangent->unknown_count + tangent->smooth_count; c++) {
-        /* The mean square of a unit is about a half. */
-        const double step =
-            c < tangent->unknown_count ? pdec_unknown_size(tangent->model, c) : 1 / sqrt(PDEC_SMOOTH_UNITS / 2.0);
-        effect = hypot(effect, cblas_dnrm2((blasint)count, matrix + c * stride, 1) * step / linear->column_scales[c]);
-    }
-    return effect;
-}
-
 static void centre(const PdecBatch *batch, double *entries) {
     double mean = 0;
     for (size_t i = 0; i < batch->count; i++)
@@ -107,4 +95,10 @@ double pdec_response_effect(const PdecResponse *response, const double *change, 
     const double effect = cblas_dnrm2((blasint)response->count, effects, 1);
     free(own);
     return effect;
+}
+
+void pdec_response_ask(const PdecLinear *linear, const PdecResponse *response, const double *mix, double *change) {
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, (blasint)response->order, (blasint)response->count, 1, response->matrix,
+                (blasint)response->count, mix, 1, 0, change, 1);
+    pdec_linear_invert(linear, change);
 }

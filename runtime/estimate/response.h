@@ -26,7 +26,7 @@ void pdec_response_centre(const PdecResponse *response);
 /* The rms effect of a change. `effects` receives it for each point, or is NULL. */
 double pdec_response_effect(const PdecResponse *response, const double *change, double *effects);
 
-/* The rms of some rows of a matrix over the columns under a smooth change of about 1 in every scale. */
-double pdec_smooth_effect(const PdecLinear *linear, const double *matrix, size_t stride, size_t count);
+/* The change that raises a mix of the response's points most for what it costs. */
+void pdec_response_ask(const PdecLinear *linear, const PdecResponse *response, const double *mix, double *change);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "train/measure.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,8 @@ enum {
     FEWEST_NEW = 128,
     MOST_NEW = 256,
     ALIGNED_ONE_IN = 5,
-    PANEL_ENTRIES = 1 << 18
+    PANEL_ENTRIES = 1 << 18,
+    LARGE_PANEL_ENTRIES = 1 << 23
 };
 
 static const uint64_t tangent_key = 0x74616e67656e74U;
@@ -155,8 +157,11 @@ void pdec_tangent_destroy(const PdecTangent *tangent) {
 void pdec_tangent_jacobian(const PdecTangent *tangent, PdecEngine *engine, const PdecBatch *batch, PdecRows rows,
                            double *jacobian, size_t stride) {
     const size_t parameters = tangent->model->parameter_count;
+    /* Each call differentiates all of the batch's integrals over space. */
+    const size_t room =
+        pdec_kernel_integrates(tangent->model->program, batch->kernel) ? LARGE_PANEL_ENTRIES : PANEL_ENTRIES;
     const size_t points =
-        pdec_min(batch->count, pdec_round_up(PANEL_ENTRIES / (parameters * rows.rows + 1) + 1, PDEC_MAX_LANES));
+        pdec_min(batch->count, pdec_round_up(room / (parameters * rows.rows + 1) + 1, PDEC_MAX_LANES));
     const size_t pitch = (rows.rows * points) | 1; /* a power of two would thrash the cache */
     double *panel = pdec_reserve(parameters * pitch, sizeof(double));
     for (rows.first = 0; rows.first < batch->count; rows.first += points) {

@@ -183,7 +183,8 @@ static void report_free_outputs(const PdecProgram *program, const PdecEstimate *
         if (estimate->outputs[o].freedom != PDEC_FREE)
             continue;
         char *point = pdec_point_text(program, program->places[output->place].uses, estimate->outputs[o].freest);
-        message.help = "look for a missing condition, or add `data`";
+        message.help = "look for a missing condition, or add `data`; if the network is meant for part of the domain, "
+                       "output `if(...)` of it";
         pdec_report(diagnostics, message, "`%s` is not unique: it can change by its own size%s%s, and no term notices",
                     output->name, *point ? ", most" : "", point);
         free(point);

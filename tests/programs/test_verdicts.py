@@ -71,6 +71,25 @@ class Errors(VerdictTest):
         )
         self.assert_estimated(self.train(text, "--steps", 6))
 
+    def test_an_output_that_is_rightly_zero_has_none(self):
+        text = LINE + "equation u_xx = 1  boundary u = 0  output u, excess = u_xx - 1"
+        summary, result = self.outcome(text, "--steps", 30)
+        self.assertIsNone(summary["estimated_error"]["excess"])
+        self.assertRegex(result.stdout, r"\nu +\de-\d\d\nexcess +-\n")
+
+    def test_a_term_with_an_integral_over_space(self):
+        text = SQUARE + (
+            "let exact = sin(pi*x)*sin(pi*y)  boundary u = 0  reference u = exact\n"
+            "equation laplacian(u - exact) = 5*(integral(u over domain) - 4/pi^2)"
+        )
+        self.assert_estimated(self.train(text, "--steps", 10))
+
+    def test_at_the_prompt(self):
+        self.write("problem.pde", self.POISSON)
+        printed = self.pdec("repl", "problem.pde", stdin="train --steps 10\nsave problem.run\n").stdout
+        self.assertRegex(printed, rf"estimated error\nu +{self.summary()['estimated_error']['u']:.0e}\n")
+        self.assert_estimated(self.summary())
+
     def test_in_any_units(self):
         text = """const L = 1, T = 1, A = 1, base = 0
             space x in [0, L]  time t in [0, T]  network u(x, t)
@@ -166,7 +185,7 @@ class Unknowns(VerdictTest):
     def test_so_has_the_same_line_as_the_solution_of_an_equation(self):
         of_slope, _ = self.write_line(150)
         text = LINE + 'unknown a = 1  equation u_x = a  data u = "y" from "y.csv"'
-        self.assertAlmostEqual(self.train(text, "--steps", 330)["standard_errors"]["a"] / of_slope, 1, delta=0.15)
+        self.assertAlmostEqual(self.train(text, "--steps", 100)["standard_errors"]["a"] / of_slope, 1, delta=0.15)
 
     def test_a_product_does_not_determine_its_factors(self):
         text = LINE + "unknown k = [1, 1, 1]  equation u_x = k[1]*k[3]*u + k[2]  data u = 1.5*exp(2*x) - 0.5"
