@@ -232,8 +232,9 @@ static size_t stated_weights(const PdecNetwork *network) {
     return count + (network->depth ? (inputs + 1) * network->output_count : 0);
 }
 
-static void count_weights(Checker *checker, const Expr *shape, const PdecNetwork *network) {
-    const size_t total = checker->weight_count + stated_weights(network);
+static void count_weights(Checker *checker, const Expr *shape, PdecNetwork *network) {
+    network->weight_count = stated_weights(network);
+    const size_t total = checker->weight_count + network->weight_count;
     if (total <= MOST_WEIGHTS)
         checker->weight_count = total;
     else

@@ -1,10 +1,12 @@
-/* Writes a file at a path that the user chose, which may also be a pipe or a device. */
+/* Writes a file at a path that the user chose. A plain file is replaced whole or not at all; a pipe or a device is
+ * written to. */
 #ifndef PDEC_RESULTS_SAVE_H
 #define PDEC_RESULTS_SAVE_H
 
 #include "run/folder.h"
 
-/* Reports and returns false on a fault. */
+/* Each reports and returns false on a fault. */
 bool save_file(const char *path, PdecWriter *writer, const void *context, PdecDiagnostics *diagnostics);
+bool save_executable(const char *path, PdecWriter *writer, const void *context, PdecDiagnostics *diagnostics);
 
 #endif

@@ -1,12 +1,12 @@
 #include "trainer/output.h"
 
 #include "base/file.h"
+#include "results/save.h"
 
 #include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,11 +20,6 @@ static bool is_executable(const char *path) {
     return is_elf;
 }
 
-static bool fail(const char *path, int cause, PdecDiagnostics *diagnostics) {
-    pdec_report(diagnostics, (PdecMessage){0}, "cannot write %s: %s", path, strerror(cause));
-    return false;
-}
-
 bool output_is_free(const char *path, PdecDiagnostics *diagnostics) {
     struct stat status;
     if (!stat(path, &status) && !(S_ISREG(status.st_mode) && (status.st_size == 0 || is_executable(path)))) {
@@ -36,35 +31,19 @@ bool output_is_free(const char *path, PdecDiagnostics *diagnostics) {
     char *folder = pdec_path_beside(path, ".");
     const int cause = access(folder, W_OK) ? errno : 0;
     free(folder);
-    return !cause || fail(path, cause, diagnostics);
+    if (cause)
+        pdec_report(diagnostics, (PdecMessage){0}, "cannot write %s: %s", path, strerror(cause));
+    return !cause;
 }
 
-static bool fill(int descriptor, FILE *executable) {
-    const mode_t mask = umask(0);
-    umask(mask);
-    off_t offset = 0;
-    ssize_t sent = 0;
-    do
-        sent = sendfile(descriptor, fileno(executable), &offset, 1 << 30);
-    while (sent > 0);
-    return sent == 0 && !fchmod(descriptor, 0777 & ~mask) && !fsync(descriptor);
-}
-
-/* Returns 0 or the cause of a failure. */
-static int replace(const char *path, FILE *executable) {
-    char *partial = pdec_path_beside(path, ".pdec-XXXXXX");
-    const int descriptor = mkstemp(partial);
-    const int cause = descriptor >= 0 && fill(descriptor, executable) && !rename(partial, path) ? 0 : errno;
-    if (descriptor >= 0) {
-        close(descriptor);
-        if (cause)
-            unlink(partial);
-    }
-    free(partial);
-    return cause;
+static void copy(FILE *stream, const void *context) {
+    FILE *executable = (FILE *)context;
+    char block[BUFSIZ];
+    rewind(executable);
+    for (size_t size = 0; (size = fread(block, 1, sizeof block, executable));)
+        fwrite(block, 1, size, stream);
 }
 
 bool output_write(const char *path, FILE *executable, PdecDiagnostics *diagnostics) {
-    const int cause = replace(path, executable);
-    return !cause || fail(path, cause, diagnostics);
+    return save_executable(path, copy, executable, diagnostics);
 }

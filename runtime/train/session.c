@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "train/audit.h"
 #include "train/glance.h"
+#include "train/joint/step.h"
 #include "train/start.h"
 #include "train/state.h"
 
@@ -136,7 +137,38 @@ static void adopt_model(PdecTraining *training, const PdecSettings *settings) {
     pdec_training_replace_model(training, given);
 }
 
+/* The rows that a step has at the least. */
+static size_t least_rows(const PdecTraining *training, size_t batch) {
+    const PdecProgram *program = training->instance->program;
+    size_t rows = 0;
+    for (size_t t = 0; t < program->term_count; t++) {
+        const PdecTerm *term = &program->terms[t];
+        if (term->kind == PDEC_EQUATION && pdec_source_extent(training->sources[t]).size == 0)
+            rows += term->points ? pdec_min(term->points, batch) : batch;
+    }
+    return rows;
+}
+
+/* What is sure not to fit is refused before any weight is drawn. A method knows its exact need only once it starts. */
+static bool stages_may_fit(const PdecTraining *training, const PdecSchedule *schedule, PdecDiagnostics *diagnostics) {
+    const PdecProgram *program = training->instance->program;
+    size_t weights = program->unknown_total;
+    for (size_t n = 0; n < program->network_count; n++)
+        weights += program->networks[n].weight_count;
+    for (size_t s = 0; s < schedule->count; s++) {
+        const PdecSettings *settings = &schedule->stages[s].settings;
+        const bool solves = settings->method == PDEC_PROJECT
+                                ? settings->optimizer != PDEC_ADAM
+                                : settings->method == PDEC_TANABE && settings->mode == PDEC_JOINT;
+        if (solves && !pdec_step_fits(program, least_rows(training, settings->batch), weights, diagnostics))
+            return false;
+    }
+    return true;
+}
+
 bool pdec_session_start(PdecSession *session, const PdecSchedule *schedule, PdecDiagnostics *diagnostics) {
+    if (!stages_may_fit(&session->training, schedule, diagnostics))
+        return false;
     double clock = pdec_clock();
     pdec_session_enter(session, schedule);
     if (session->training.model)

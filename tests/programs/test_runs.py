@@ -220,6 +220,19 @@ class Faults(RunTest):
         os.close(writer)
         self.assertEqual(self.summary()["steps"], 150)
 
+    def test_a_full_device_fails_a_table_and_an_export(self):
+        self.run_pdec()
+        self.assertIn("No space left", self.pdec("export", "problem.run", "--format", "c", "-o", "/dev/full", status=1).stderr)
+        result = self.execute("/bin/sh", "-c", 'exec "$0" eval problem.run >/dev/full', PDEC, status=1)
+        self.assertIn("No space left", result.stderr)
+
+    def test_an_export_that_fails_spares_the_earlier_file(self):
+        self.run_pdec()
+        self.write("out/u.c", "earlier")
+        result = self.execute("/bin/sh", "-c", 'trap "" XFSZ; ulimit -f 1; exec "$0" export problem.run -o out/u.c', PDEC, status=1)
+        self.assertIn("cannot write out/u.c", result.stderr)
+        self.assertEqual((os.listdir(self.folder / "out"), self.read("out/u.c")), (["u.c"], "earlier"))
+
     def test_damaged_files_are_named(self):
         self.run_pdec()
         model = self.model()

@@ -97,6 +97,7 @@ typedef struct {
     size_t fourier_count;   /* random frequencies: a fixed first layer of twice as many PDEC_SINE units */
     const size_t *widths;   /* of the hidden layers, where stated */
     size_t depth;           /* 0 where the runtime chooses */
+    size_t weight_count;    /* of the layers that are stated */
     const char *activation; /* the name of the stated one, or NULL */
     size_t kernel, place;   /* its outputs, and the domain in its coordinates */
     PdecSpan span;

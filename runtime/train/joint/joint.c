@@ -304,7 +304,8 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
             start_entrant(joint);
     }
     enter_round(joint);
-    if (pdec_step_fits(joint->system, training->model, diagnostics))
+    if (pdec_step_fits(training->instance->program, joint->system->slot_count, training->model->parameter_count,
+                       diagnostics))
         return joint;
     destroy(joint);
     return NULL;

@@ -206,7 +206,8 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
         start_path(projection);
     }
     begin_round(projection);
-    if (settings->optimizer == PDEC_ADAM || pdec_step_fits(projection->system, training->model, diagnostics))
+    if (settings->optimizer == PDEC_ADAM || pdec_step_fits(training->instance->program, projection->system->slot_count,
+                                                           training->model->parameter_count, diagnostics))
         return projection;
     destroy(projection);
     return NULL;

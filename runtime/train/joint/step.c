@@ -237,16 +237,15 @@ PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, 
     return result;
 }
 
-bool pdec_step_fits(const PdecSystem *system, const PdecModel *model, PdecDiagnostics *diagnostics) {
-    const double gigabytes = pdec_normal_bytes(system->slot_count, model->parameter_count) / GIGABYTE;
+bool pdec_step_fits(const PdecProgram *program, size_t rows, size_t parameters, PdecDiagnostics *diagnostics) {
+    const double gigabytes = pdec_normal_bytes(rows, parameters) / GIGABYTE;
     if (gigabytes <= MAX_GIGABYTES)
         return true;
-    const PdecMessage message = {.file = pdec_program_text(model->program),
-                                 .span = model->program->network_count ? model->program->networks[0].span
-                                                                       : model->program->unknowns[0].span,
+    const PdecMessage message = {.file = pdec_program_text(program),
+                                 .span = program->network_count ? program->networks[0].span : program->unknowns[0].span,
                                  .help = "use a smaller network or `batch`, or a first-order method such as `dual`"};
-    pdec_report(diagnostics, message, "a Gauss-Newton step on %zu weights needs %.1f GiB; the limit is %.0f",
-                model->parameter_count, gigabytes, MAX_GIGABYTES);
+    pdec_report(diagnostics, message, "a Gauss-Newton step on %zu weights needs more than the limit of %.0f GiB",
+                parameters, MAX_GIGABYTES);
     return false;
 }
 

@@ -27,7 +27,7 @@ PdecStepResult pdec_step_take(const PdecTraining *training, PdecSystem *system, 
                               PdecStepOptions options, double *damping, double *values);
 
 /* Reports and returns false where a step would need too much memory. */
-bool pdec_step_fits(const PdecSystem *system, const PdecModel *model, PdecDiagnostics *diagnostics);
+bool pdec_step_fits(const PdecProgram *program, size_t rows, size_t parameters, PdecDiagnostics *diagnostics);
 
 /* Fills in a report from those values. */
 void pdec_step_report(const PdecTraining *training, const PdecSystem *system, const double *values,
