@@ -9,8 +9,8 @@
 #ifndef PDEC_KERNEL_ENGINE_H
 #define PDEC_KERNEL_ENGINE_H
 
-#include "kernel/batch.h"
 #include "network/model.h"
+#include "points/batch.h"
 
 typedef struct PdecEngine PdecEngine;
 

@@ -3,11 +3,10 @@
 #include "base/memory.h"
 
 PdecGrid pdec_grid_box(const PdecInstance *instance) {
-    const PdecProgram *program = instance->program;
-    PdecGrid grid = {.axis_count = program->coordinate_count};
+    PdecGrid grid = {.axis_count = instance->program->coordinate_count};
     for (size_t a = 0; a < grid.axis_count; a++) {
-        grid.axes[a].low = pdec_scalar(instance, program->coordinates[a].low);
-        grid.axes[a].high = pdec_scalar(instance, program->coordinates[a].high);
+        const PdecRange range = pdec_range(instance, a);
+        grid.axes[a] = (PdecAxis){0, range.low, range.high};
     }
     return grid;
 }

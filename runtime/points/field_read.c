@@ -142,7 +142,7 @@ PdecField *pdec_field_read(const PdecInstance *instance, const PdecExternal *ext
         const PdecCoordinate *coordinate = &instance->program->coordinates[external->coordinates[i]];
         grid.names[i] = coordinate->name;
         if (coordinate->periodic)
-            field->axes[i].period = pdec_scalar(instance, coordinate->high) - pdec_scalar(instance, coordinate->low);
+            field->axes[i].period = pdec_range(instance, external->coordinates[i]).size;
     }
     grid.names[external->arity] = external->column ? external->column : external->name;
     const bool is_own_name = !strcmp(grid.names[external->arity], external->name);

@@ -1,7 +1,6 @@
 #include "points/gauge.h"
 
 #include "base/memory.h"
-#include "kernel/batch.h"
 
 #include <float.h>
 #include <math.h>
@@ -10,14 +9,6 @@
 enum {
     MAX_ITERATIONS = 100
 };
-
-PdecRange pdec_range(const PdecInstance *instance, size_t axis) {
-    const PdecCoordinate *coordinate = &instance->program->coordinates[axis];
-    const double low = pdec_scalar(instance, coordinate->low), high = pdec_scalar(instance, coordinate->high);
-    const double size = high - low, noise = 1e-14 * size + 2 * DBL_EPSILON * fmax(-low, high);
-    return (PdecRange){
-        low, high, size, noise, 1e-9 * size + noise, coordinate->role == PDEC_SPACE, coordinate->periodic};
-}
 
 PdecGauge *pdec_gauge_create(const PdecInstance *instance) {
     const PdecProgram *program = instance->program;

@@ -18,13 +18,6 @@ enum {
     PDEC_TRUE = 2
 };
 
-typedef struct {
-    double low, high, size;
-    double noise; /* what rounding can move a point by */
-    double slack; /* a point so near a surface is on it */
-    bool is_space, is_periodic;
-} PdecRange;
-
 /* Scratch for one thread. */
 typedef struct {
     const PdecInstance *instance;
@@ -42,8 +35,6 @@ typedef struct {
     size_t *conditions, *levels;
     size_t condition_count, level_count;
 } PdecLogic;
-
-PdecRange pdec_range(const PdecInstance *instance, size_t axis);
 
 PdecGauge *pdec_gauge_create(const PdecInstance *instance);
 void pdec_gauge_destroy(PdecGauge *gauge);

@@ -5,6 +5,7 @@
 #include "points/coverage.h"
 #include "points/externals.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,13 +45,13 @@ static void check_ranges(const PdecInstance *instance, PdecDiagnostics *diagnost
     const PdecProgram *program = instance->program;
     for (size_t i = 0; i < program->coordinate_count; i++) {
         const PdecCoordinate *coordinate = &program->coordinates[i];
-        const double low = pdec_scalar(instance, coordinate->low), high = pdec_scalar(instance, coordinate->high);
-        if (!(low < high && isfinite(high - low)))
+        const PdecRange range = pdec_range(instance, i);
+        if (!(range.size > 0 && isfinite(range.size)))
             pdec_report(diagnostics,
                         (PdecMessage){.file = pdec_program_text(program),
                                       .span = coordinate->span,
                                       .help = "a range needs two finite ends, the lower one first"},
-                        "the range of `%s` is [%g, %g]", coordinate->name, low, high);
+                        "the range of `%s` is [%g, %g]", coordinate->name, range.low, range.high);
     }
 }
 
@@ -122,4 +123,18 @@ void pdec_instance_destroy(PdecInstance *instance) {
     free((void *)instance->tables);
     free(instance->sheets);
     free(instance);
+}
+
+PdecRange pdec_range(const PdecInstance *instance, size_t axis) {
+    const PdecCoordinate *coordinate = &instance->program->coordinates[axis];
+    const double low = pdec_scalar(instance, coordinate->low), high = pdec_scalar(instance, coordinate->high);
+    const double size = high - low, noise = 1e-14 * size + 2 * DBL_EPSILON * fmax(-low, high);
+    return (PdecRange){
+        low, high, size, noise, 1e-9 * size + noise, coordinate->role == PDEC_SPACE, coordinate->periodic};
+}
+
+void pdec_map_run(const PdecInstance *instance, size_t map, const double *columns, size_t column_stride, double *rows,
+                  size_t row_stride, size_t count) {
+    for (size_t i = 0; i < count; i += instance->code->layers.lanes)
+        instance->code->maps[map](&instance->context, columns + i, column_stride, rows + i, row_stride, NULL);
 }

@@ -34,4 +34,19 @@ static inline double pdec_scalar(const PdecInstance *instance, size_t index) {
     return instance->context.scalars[index];
 }
 
+/* Of a coordinate. */
+typedef struct {
+    double low, high, size;
+    double noise; /* what rounding can move a point by */
+    double slack; /* a point so near a surface is on it */
+    bool is_space, is_periodic;
+} PdecRange;
+
+PdecRange pdec_range(const PdecInstance *instance, size_t axis);
+
+/* Runs a map without a frame over `count` points on the calling thread. Both strides must leave room for `count`
+ * rounded up to PDEC_MAX_LANES. */
+void pdec_map_run(const PdecInstance *instance, size_t map, const double *columns, size_t column_stride, double *rows,
+                  size_t row_stride, size_t count);
+
 #endif

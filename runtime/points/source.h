@@ -2,7 +2,7 @@
 #ifndef PDEC_POINTS_SOURCE_H
 #define PDEC_POINTS_SOURCE_H
 
-#include "kernel/batch.h"
+#include "points/batch.h"
 
 typedef struct PdecSource PdecSource;
 

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "points/domain.h"
-#include "points/gauge.h"
 
 #include <stdlib.h>
 
@@ -24,11 +23,10 @@ static bool is_near_boundary(const PdecInstance *instance, const bool *uses, con
     const PdecProgram *program = instance->program;
     double *neighbours = PDEC_NEW(double, program->coordinate_count *NEIGHBOURS);
     for (size_t axis = 0; axis < program->coordinate_count; axis++) {
-        const PdecCoordinate *coordinate = &program->coordinates[axis];
-        const bool moves = coordinate->role == PDEC_SPACE && !coordinate->periodic;
+        const PdecRange range = pdec_range(instance, axis);
+        const double reach = range.is_space && !range.is_periodic ? nearby * range.size : 0;
         for (size_t i = 0; i < NEIGHBOURS; i++)
-            neighbours[axis * NEIGHBOURS + i] =
-                point[axis] + (moves ? nearby * pdec_range(instance, axis).size * (2 * pdec_uniform(axis, i) - 1) : 0);
+            neighbours[axis * NEIGHBOURS + i] = point[axis] + reach * (2 * pdec_uniform(axis, i) - 1);
     }
     bool inside[NEIGHBOURS], is_near = false;
     pdec_domain_contains(instance, uses, neighbours, NEIGHBOURS, inside);

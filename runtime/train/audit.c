@@ -50,14 +50,6 @@ static char *describe_point(const PdecProgram *program, size_t place, const Pdec
     return pdec_point_text(program, program->places[place].uses, point);
 }
 
-static double low_of(const PdecInstance *instance, size_t coordinate) {
-    return pdec_scalar(instance, instance->program->coordinates[coordinate].low);
-}
-
-static double high_of(const PdecInstance *instance, size_t coordinate) {
-    return pdec_scalar(instance, instance->program->coordinates[coordinate].high);
-}
-
 static PdecMessage message_for(const PdecProgram *program, const PdecAudit *audit, const char *help) {
     return (PdecMessage){.file = pdec_program_text(program), .span = audit->span, .help = help};
 }
@@ -70,13 +62,14 @@ static bool stays_in_range(const Probe *probe, const PdecAudit *audit, PdecDiagn
         worst = outside[i] > outside[worst] || isnan(outside[worst]) ? i : worst;
     if (!(outside[worst] > on_surface))
         return true;
+    const PdecRange range = pdec_range(instance, audit->coordinate);
     char *point = describe_point(instance->program, audit->place, probe->batch, worst);
     pdec_report(diagnostics,
                 message_for(instance->program, audit,
                             "keep the call inside with `where` or `if`, as in `if(t < 1, history, u(t - 1))`"),
                 "`%s` takes `%s` outside its range [%g, %g]: to %.3g%s", audit->subject,
-                instance->program->coordinates[audit->coordinate].name, low_of(instance, audit->coordinate),
-                high_of(instance, audit->coordinate), probe_row(probe, audit->component + 1)[worst], point);
+                instance->program->coordinates[audit->coordinate].name, range.low, range.high,
+                probe_row(probe, audit->component + 1)[worst], point);
     free(point);
     return false;
 }
@@ -94,7 +87,7 @@ static double squared_distance(const Probe *probe, size_t i, size_t j) {
     double sum = 0;
     for (size_t c = 0; c < probe->instance->program->coordinate_count; c++) {
         const double *column = pdec_batch_column(probe->batch, c);
-        const double step = (column[i] - column[j]) / (high_of(probe->instance, c) - low_of(probe->instance, c));
+        const double step = (column[i] - column[j]) / pdec_range(probe->instance, c).size;
         sum += step * step;
     }
     return sum;
@@ -208,9 +201,9 @@ static void audit_kernel(const PdecInstance *instance, const PdecAudit *first, c
 /* 2 * coordinate for its low face and one more for its high one; PDEC_NONE off the box. */
 static size_t face_of(const PdecInstance *instance, const PdecBatch *batch, size_t point) {
     for (size_t c = 0; c < instance->program->coordinate_count; c++) {
-        const double low = low_of(instance, c),
-                     share = (pdec_batch_column(batch, c)[point] - low) / (high_of(instance, c) - low);
-        if (instance->program->coordinates[c].role == PDEC_SPACE && fmin(share, 1 - share) <= on_surface)
+        const PdecRange range = pdec_range(instance, c);
+        const double share = (pdec_batch_column(batch, c)[point] - range.low) / range.size;
+        if (range.is_space && fmin(share, 1 - share) <= on_surface)
             return 2 * c + (share > 0.5);
     }
     return PDEC_NONE;
@@ -229,11 +222,12 @@ static const char *describe_parts(const PdecInstance *instance, const PdecBatch 
             is_bare[face] = true;
     }
     const char *text = "";
-    for (size_t face = 0; face < 2 * program->coordinate_count; face++)
+    for (size_t face = 0; face < 2 * program->coordinate_count; face++) {
+        const PdecRange range = pdec_range(instance, face / 2);
         if (is_bare[face])
-            text =
-                pdec_arena_format(arena, "%s%s on %s = %g", text, *text ? "," : "", program->coordinates[face / 2].name,
-                                  (face % 2 ? high_of : low_of)(instance, face / 2));
+            text = pdec_arena_format(arena, "%s%s on %s = %g", text, *text ? "," : "",
+                                     program->coordinates[face / 2].name, face % 2 ? range.high : range.low);
+    }
     const char *lead = *text ? ", near" : " near";
     for (size_t c = 0; inner != PDEC_NONE && c < program->coordinate_count; c++)
         if (program->coordinates[c].role == PDEC_SPACE) {

@@ -3,9 +3,9 @@
 #ifndef PDEC_TESTS_ORACLE_H
 #define PDEC_TESTS_ORACLE_H
 
-#include "kernel/batch.h"
 #include "model/problem.h"
 #include "network/model.h"
+#include "points/batch.h"
 
 typedef struct Oracle Oracle;
 

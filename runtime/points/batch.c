@@ -1,4 +1,4 @@
-#include "kernel/batch.h"
+#include "points/batch.h"
 
 #include "base/memory.h"
 
@@ -32,12 +32,6 @@ void pdec_batch_destroy(PdecBatch *batch) {
     free(batch->columns);
     free(batch->weights);
     free(batch);
-}
-
-void pdec_map_run(const PdecInstance *instance, size_t map, const double *columns, size_t column_stride, double *rows,
-                  size_t row_stride, size_t count) {
-    for (size_t i = 0; i < count; i += instance->code->layers.lanes)
-        instance->code->maps[map](&instance->context, columns + i, column_stride, rows + i, row_stride, NULL);
 }
 
 /* Spare lanes repeat the last point, so that they are finite wherever it is. */

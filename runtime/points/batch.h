@@ -1,6 +1,6 @@
 /* Points as a kernel reads them. */
-#ifndef PDEC_KERNEL_BATCH_H
-#define PDEC_KERNEL_BATCH_H
+#ifndef PDEC_POINTS_BATCH_H
+#define PDEC_POINTS_BATCH_H
 
 #include "points/instance.h"
 
@@ -38,10 +38,5 @@ void pdec_batch_gather_share(PdecBatch *to, const PdecBatch *from, const size_t 
 static inline double *pdec_batch_column(const PdecBatch *batch, size_t column) {
     return batch->columns + column * batch->stride;
 }
-
-/* Runs a map without a frame over `count` points on the calling thread. Both strides must leave room for `count`
- * rounded up to PDEC_MAX_LANES. */
-void pdec_map_run(const PdecInstance *instance, size_t map, const double *columns, size_t column_stride, double *rows,
-                  size_t row_stride, size_t count);
 
 #endif
