@@ -41,10 +41,9 @@ static void describe_freedom(Solved solved, const PdecResponse *response, PdecSl
     pdec_response_centre(response);
     const bool is_level = response->count > 1 && isinf(pdec_find_slack(solved.linear, response).noticed);
     estimate->freedom = is_level ? PDEC_FREE_CONSTANT : PDEC_FREE;
-    const size_t axes = solved.linear->training->instance->program->coordinate_count;
-    estimate->freest = PDEC_NEW(double, axes);
-    for (size_t axis = 0; axis < axes; axis++)
-        estimate->freest[axis] = pdec_batch_column(response->batch, axis)[slack.point];
+    const PdecProgram *program = solved.linear->training->instance->program;
+    estimate->freest = PDEC_NEW(double, program->coordinate_count);
+    pdec_batch_point(program, response->batch, slack.point, estimate->freest);
 }
 
 static void estimate_output(Solved solved, const PdecResponse *response, PdecOutputEstimate *estimate) {

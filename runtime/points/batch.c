@@ -103,3 +103,8 @@ void pdec_batch_gather(const PdecInstance *instance, PdecBatch *to, const PdecBa
     else
         pdec_batch_hoist(instance, to);
 }
+
+void pdec_batch_point(const PdecProgram *program, const PdecBatch *batch, size_t index, double *point) {
+    for (size_t axis = 0; axis < program->coordinate_count; axis++)
+        point[axis] = pdec_batch_column(batch, axis)[index];
+}

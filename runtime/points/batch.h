@@ -35,6 +35,9 @@ void pdec_batch_gather(const PdecInstance *instance, PdecBatch *to, const PdecBa
 /* Likewise for a batch of the same kernel, without integrals, and only for a share of its points. */
 void pdec_batch_gather_share(PdecBatch *to, const PdecBatch *from, const size_t *indices, PdecShare share);
 
+/* Copies the coordinates of one point. */
+void pdec_batch_point(const PdecProgram *program, const PdecBatch *batch, size_t index, double *point);
+
 static inline double *pdec_batch_column(const PdecBatch *batch, size_t column) {
     return batch->columns + column * batch->stride;
 }

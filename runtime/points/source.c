@@ -141,8 +141,7 @@ static PdecPoints quadrature_at(const PdecSource *integral, const PdecBatch *par
     if (integral->locus)
         return pdec_locus_quadrature(integral->locus, nodes);
     double at[PDEC_MAX_COORDINATES];
-    for (size_t i = 0; i < integral->instance->program->coordinate_count; i++)
-        at[i] = pdec_batch_column(parent, i)[index];
+    pdec_batch_point(integral->instance->program, parent, index, at);
     PdecLocus *locus = pdec_locus_create(integral->instance, integral->place, at);
     PdecPoints points = pdec_locus_quadrature(locus, nodes);
     pdec_locus_destroy(locus);

@@ -1,8 +1,8 @@
 #include "train/audit.h"
 
-#include "base/arena.h"
 #include "base/memory.h"
 #include "points/domain.h"
+#include "train/cover.h"
 #include "train/measure.h"
 
 #include <math.h>
@@ -45,8 +45,7 @@ static const double *probe_row(const Probe *probe, size_t component) {
 
 static char *describe_point(const PdecProgram *program, size_t place, const PdecBatch *batch, size_t index) {
     double point[PDEC_MAX_COORDINATES];
-    for (size_t c = 0; c < program->coordinate_count; c++)
-        point[c] = pdec_batch_column(batch, c)[index];
+    pdec_batch_point(program, batch, index, point);
     return pdec_point_text(program, program->places[place].uses, point);
 }
 
@@ -198,69 +197,6 @@ static void audit_kernel(const PdecInstance *instance, const PdecAudit *first, c
     pdec_source_destroy(source);
 }
 
-/* 2 * coordinate for its low face and one more for its high one; PDEC_NONE off the box. */
-static size_t face_of(const PdecInstance *instance, const PdecBatch *batch, size_t point) {
-    for (size_t c = 0; c < instance->program->coordinate_count; c++) {
-        const PdecRange range = pdec_range(instance, c);
-        const double share = (pdec_batch_column(batch, c)[point] - range.low) / range.size;
-        if (range.is_space && fmin(share, 1 - share) <= on_surface)
-            return 2 * c + (share > 0.5);
-    }
-    return PDEC_NONE;
-}
-
-/* Names each face of the box that has some of the points, and one point of the rest. */
-static const char *describe_parts(const PdecInstance *instance, const PdecBatch *batch, PdecArena *arena) {
-    const PdecProgram *program = instance->program;
-    bool is_bare[2 * PDEC_MAX_COORDINATES] = {false};
-    size_t inner = PDEC_NONE;
-    for (size_t i = 0; i < batch->count; i++) {
-        const size_t face = face_of(instance, batch, i);
-        if (face == PDEC_NONE)
-            inner = i;
-        else
-            is_bare[face] = true;
-    }
-    const char *text = "";
-    for (size_t face = 0; face < 2 * program->coordinate_count; face++) {
-        const PdecRange range = pdec_range(instance, face / 2);
-        if (is_bare[face])
-            text = pdec_arena_format(arena, "%s%s on %s = %g", text, *text ? "," : "",
-                                     program->coordinates[face / 2].name, face % 2 ? range.high : range.low);
-    }
-    const char *lead = *text ? ", near" : " near";
-    for (size_t c = 0; inner != PDEC_NONE && c < program->coordinate_count; c++)
-        if (program->coordinates[c].role == PDEC_SPACE) {
-            text = pdec_arena_format(arena, "%s%s %s = %.3g", text, lead, program->coordinates[c].name,
-                                     pdec_batch_column(batch, c)[inner]);
-            lead = " and";
-        }
-    return text;
-}
-
-static void audit_cover(const PdecInstance *instance, const PdecAudit *audit, PdecDiagnostics *diagnostics) {
-    const PdecProgram *program = instance->program;
-    PdecSource *source = pdec_source_create(instance, audit->place, audit->kernel, &(PdecDiagnostics){0});
-    if (!source)
-        return;
-    size_t spanned = 0;
-    for (size_t c = 0; c < program->coordinate_count; c++)
-        spanned += program->places[audit->place].uses[c];
-    if (pdec_source_extent(source).dimension + 1 >= spanned) {
-        PdecArena *arena = pdec_arena_create();
-        PdecBatch *points = pdec_fresh_points(source, AUDIT_POINTS);
-        PdecMessage message =
-            message_for(program, audit,
-                        "an equation assumes nothing there; add a term such as `boundary dn(u) = 0 otherwise`, unless "
-                        "it is an outflow, the free edge of an energy, or built in");
-        message.is_warning = true;
-        pdec_report(diagnostics, message, "no term covers the boundary%s", describe_parts(instance, points, arena));
-        pdec_batch_destroy(points);
-        pdec_arena_destroy(arena);
-    }
-    pdec_source_destroy(source);
-}
-
 bool pdec_audit_places(const PdecInstance *instance, PdecDiagnostics *diagnostics) {
     const PdecProgram *program = instance->program;
     const size_t errors = diagnostics->error_count;
@@ -269,63 +205,9 @@ bool pdec_audit_places(const PdecInstance *instance, PdecDiagnostics *diagnostic
         while (end < program->audit_count && program->audits[end].kernel == audit->kernel)
             end++;
         if (audit->kind == PDEC_AUDIT_COVER)
-            audit_cover(instance, audit, diagnostics);
+            pdec_audit_cover(instance, audit, diagnostics);
         else if (audit->kind != PDEC_AUDIT_FINITE)
             audit_kernel(instance, audit, &program->audits[end], diagnostics);
     }
     return diagnostics->error_count == errors;
-}
-
-static size_t first_failure(const PdecTraining *training, const PdecBatch *points) {
-    const size_t components = training->instance->program->kernels[points->kernel].component_count;
-    double *values = pdec_batch_values(training, points);
-    size_t failure = PDEC_NONE;
-    for (size_t c = 0; c < components; c++)
-        for (size_t i = 0; i < pdec_min(points->count, failure); i++)
-            failure = isfinite(values[c * points->stride + i]) ? failure : i;
-    free(values);
-    return failure;
-}
-
-static bool blame(const PdecTraining *training, const PdecAudit *audit, const PdecBatch *points, size_t failure,
-                  PdecDiagnostics *diagnostics) {
-    const PdecProgram *program = training->instance->program;
-    PdecBatch *batch = pdec_batch_create(program, audit->kernel, 1);
-    pdec_batch_gather(training->instance, batch, points, &failure);
-    double *values = pdec_batch_values(training, batch);
-    const double value = values[audit->component * batch->stride];
-    if (!isfinite(value)) {
-        char *point = describe_point(program, audit->place, points, failure);
-        pdec_report(diagnostics,
-                    message_for(program, audit,
-                                "keep the point out with `where` or `if`, or multiply the term through; a network's "
-                                "first values can have either sign, so write a positive one as `exp(N)`"),
-                    "`%s` is %s%s, so `%s` cannot be trained", audit->subject,
-                    isnan(value) ? "not a number" : "infinite", point, program->terms[audit->term].name);
-        free(point);
-    }
-    free(values);
-    pdec_batch_destroy(batch);
-    return !isfinite(value);
-}
-
-static bool is_suspect(const PdecAudit *audit, size_t term) {
-    return audit->kind == PDEC_AUDIT_FINITE && audit->term == term;
-}
-
-bool pdec_audit_blame(const PdecTraining *training, size_t term, PdecDiagnostics *diagnostics) {
-    const PdecProgram *program = training->instance->program;
-    const PdecAudit *audit = program->audits, *const end = audit + program->audit_count;
-    while (audit < end && !is_suspect(audit, term))
-        audit++;
-    if (audit == end)
-        return false;
-    const PdecSource *source = training->sources[term];
-    PdecBatch *points = pdec_fresh_points(source, pdec_dense_count(training, source, program->terms[term].kernel));
-    const size_t failure = first_failure(training, points);
-    bool is_found = false;
-    for (; audit < end && failure != PDEC_NONE && !is_found; audit++)
-        is_found = is_suspect(audit, term) && blame(training, audit, points, failure, diagnostics);
-    pdec_batch_destroy(points);
-    return is_found;
 }

@@ -8,8 +8,4 @@
  * part of the boundary that no term covers. */
 bool pdec_audit_places(const PdecInstance *instance, PdecDiagnostics *diagnostics);
 
-/* Where a part of a term is not finite on the verdict's points under the loaded model: reports the innermost that is to
- * blame, and says whether one was found. */
-bool pdec_audit_blame(const PdecTraining *training, size_t term, PdecDiagnostics *diagnostics);
-
 #endif

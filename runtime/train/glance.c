@@ -1,7 +1,7 @@
 #include "train/glance.h"
 
 #include "base/memory.h"
-#include "train/audit.h"
+#include "train/blame.h"
 #include "train/measure.h"
 
 #include <math.h>
@@ -20,7 +20,7 @@ bool pdec_terms_are_finite(const PdecTraining *training, PdecDiagnostics *diagno
     const PdecProgram *program = training->instance->program;
     const size_t errors = diagnostics->error_count;
     for (size_t t = 0; t < program->term_count; t++) {
-        if (!training->sources[t] || pdec_audit_blame(training, t, diagnostics))
+        if (!training->sources[t] || pdec_term_blame(training, t, diagnostics))
             continue;
         const PdecMeasure measure = pdec_term_measure(training, t, quick_count(training, t), false);
         if (isfinite(measure.rms))

@@ -153,8 +153,8 @@ static PdecMeasure summarise(const PdecProgram *program, const PdecTerm *term, c
     }
     measure.rms = sqrt(measure.rms);
     measure.max = sqrt(measure.max);
-    for (size_t axis = 0; axis < program->coordinate_count && batch->count; axis++)
-        measure.worst[axis] = pdec_batch_column(batch, axis)[worst_point];
+    if (batch->count)
+        pdec_batch_point(program, batch, worst_point, measure.worst);
     free(squares);
     return measure;
 }
