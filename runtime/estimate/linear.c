@@ -4,7 +4,7 @@
 #include "estimate/choose.h"
 #include "kernel/gram.h"
 #include "train/joint/cholesky.h"
-#include "train/measure.h"
+#include "train/terms.h"
 
 #include <cblas.h>
 #include <math.h>

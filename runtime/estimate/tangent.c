@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "train/measure.h"
+#include "train/terms.h"
 
 #include <stdlib.h>
 #include <string.h>

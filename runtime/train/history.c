@@ -1,8 +1,8 @@
 #include "train/history.h"
 
 #include "base/memory.h"
-#include "train/measure.h"
 #include "train/state.h"
+#include "train/terms.h"
 
 #include <stdlib.h>
 #include <string.h>

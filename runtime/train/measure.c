@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "network/shape.h"
-#include "points/domain.h"
 
 #include <stdlib.h>
 
@@ -32,20 +31,6 @@ size_t pdec_dense_count(const PdecTraining *training, const PdecSource *source, 
         return POINTS_WITH_QUADRATURE;
     const double affordable = verdict_flops / (1 + pdec_engine_flops(training->engine, kernel));
     return pdec_max(LEAST_POINTS, pdec_min(MOST_POINTS, (size_t)affordable));
-}
-
-bool pdec_kernel_reads(const PdecProgram *program, size_t kernel, size_t network) {
-    for (size_t s = 0; s < program->kernels[kernel].site_count; s++)
-        if (program->kernels[kernel].sites[s].network == network)
-            return true;
-    return false;
-}
-
-bool pdec_kernel_integrates(const PdecProgram *program, size_t kernel) {
-    for (size_t i = 0; i < program->kernels[kernel].input_count; i++)
-        if (program->inputs[program->kernels[kernel].inputs[i]].kind == PDEC_INTEGRAL)
-            return true;
-    return false;
 }
 
 double *pdec_batch_values(const PdecTraining *training, const PdecBatch *batch) {
@@ -232,16 +217,4 @@ PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t 
     free(values);
     pdec_batch_destroy(batch);
     return measure;
-}
-
-bool pdec_term_is_objective(const PdecTerm *term) {
-    return term->kind == PDEC_DATA || term->kind == PDEC_MINIMIZE;
-}
-
-bool pdec_term_is_enforced(const PdecTerm *term, PdecMethodKind method) {
-    return method != PDEC_FIT && term->kind != PDEC_REFERENCE && !pdec_term_is_objective(term);
-}
-
-char *pdec_point_describe(const PdecProgram *program, size_t term, const double *point) {
-    return pdec_point_text(program, program->places[program->terms[term].place].uses, point);
 }

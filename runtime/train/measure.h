@@ -2,7 +2,7 @@
 #ifndef PDEC_TRAIN_MEASURE_H
 #define PDEC_TRAIN_MEASURE_H
 
-#include "train/method.h"
+#include "train/terms.h"
 
 typedef struct {
     double rms, max; /* of the violation's length over the components, in the user's units */
@@ -37,26 +37,8 @@ double *pdec_batch_values(const PdecTraining *training, const PdecBatch *batch);
 /* Likewise for another kernel that can be run on the batch's points. */
 double *pdec_sibling_values(const PdecTraining *training, const PdecBatch *batch, size_t kernel);
 
-/* Whether each point of the kernel brings an integral over space. */
-bool pdec_kernel_integrates(const PdecProgram *program, size_t kernel);
-
-bool pdec_kernel_reads(const PdecProgram *program, size_t kernel, size_t network);
-
 /* Whether a component is a condition on values that holds nearly everywhere and fails outright in some small part,
  * given its mean and largest violation over its size. */
 bool pdec_violation_clashes(const PdecTerm *term, double mean, double largest);
-
-bool pdec_term_is_objective(const PdecTerm *term);
-
-/* Whether a stage of that method answers for the term holding. */
-bool pdec_term_is_enforced(const PdecTerm *term, PdecMethodKind method);
-
-/* As " at x = 0.5, t = 1", with the coordinates that the term's place spans, in a new string. */
-char *pdec_point_describe(const PdecProgram *program, size_t term, const double *point);
-
-/* How far a component's value is from holding, with its sign. */
-static inline double pdec_violation(const PdecTerm *term, size_t component, double value) {
-    return term->is_inequality && term->is_inequality[component] && value < 0 ? 0 : value;
-}
 
 #endif

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "network/shape.h"
-#include "train/measure.h"
+#include "train/terms.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,14 +19,14 @@ enum {
 };
 
 /* A forcing this far below an output's offset is rounding. */
-static const double ROUNDING = 1e-13;
+static const double wide_rounding = 1e-13;
 
 /* Likewise a response to a constant this far below that to a varying output: in f32, and where a quadrature's error is
  * all that is left of it, as in u(0) - integral(u over domain). */
-static const double NARROW_ROUNDING = 1e-6, QUADRATURE_ERROR = 1e-4;
+static const double narrow_rounding = 1e-6, quadrature_error = 1e-4;
 
 /* The least share of what its ties to other outputs ask for that an output's scale is given. */
-static const double LIFT = 0.3;
+static const double least_lift = 0.3;
 
 /* Means over the points at which a component and its change are finite. */
 typedef struct {
@@ -171,10 +171,10 @@ static bool decides(const Probe *probe, const Component *component, size_t outpu
 }
 
 static void measure_noise(Probe *probe, size_t output) {
-    const double rounding = probe->program->precision == PDEC_F32 ? NARROW_ROUNDING : ROUNDING;
+    const double rounding = probe->program->precision == PDEC_F32 ? narrow_rounding : wide_rounding;
     measure_output(probe, output, false);
     for (Component *c = probe->components; c < probe->components + probe->component_count; c++) {
-        const double share = pdec_kernel_integrates(probe->program, c->term->kernel) ? QUADRATURE_ERROR : rounding;
+        const double share = pdec_kernel_integrates(probe->program, c->term->kernel) ? quadrature_error : rounding;
         c->noise_square = share * share * c->change_square;
     }
 }
@@ -254,7 +254,7 @@ static Demands output_demands(Probe *probe, size_t output) {
     /* The probe may happen to be small on one face. A condition on values responds as it does to a constant. */
     for (Component *c = probe->components; c < end; c++)
         c->change_square = fmax(c->change_square, c->least_change_square);
-    return demands(probe, ROUNDING * fabs(scaling.offset) / scaling.scale);
+    return demands(probe, wide_rounding * fabs(scaling.offset) / scaling.scale);
 }
 
 /* Finds scales for all outputs that can have one now, and only then lets them vary, so that their order is no matter.
@@ -306,7 +306,7 @@ static void lift_scale(Probe *probe, size_t output) {
     pdec_shape_scale_head(probe->model, output, 0);
     const Demands asked = output_demands(probe, output);
     if (asked.shared_count > 0)
-        probe->model->outputs[output].scale *= fmax(1, LIFT * exp(asked.shared_log_sum / asked.shared_count));
+        probe->model->outputs[output].scale *= fmax(1, least_lift * exp(asked.shared_log_sum / asked.shared_count));
     set_head(probe, probe->model, output, false);
 }
 
