@@ -1,6 +1,7 @@
 #include "base/diagnostic.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -8,17 +9,6 @@
 enum {
     CONTEXT_BYTES = 100 /* of a long line, shown on each side of the span's start */
 };
-
-static bool continues_character(char byte) {
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
-static size_t count_characters(const char *from, const char *to) {
-    size_t count = 0;
-    for (; from < to; from++)
-        count += !continues_character(*from);
-    return count;
-}
 
 /* Control characters become spaces, so that the carets line up and a file cannot steer the terminal. */
 static void print_visible(FILE *stream, const char *from, const char *to) {
@@ -30,14 +20,15 @@ static void print_excerpt(FILE *stream, const PdecMessage *message, const char *
     const char *start = message->file.text + message->span.start;
     const char *from = start - pdec_min((size_t)(start - line), CONTEXT_BYTES);
     const char *to = start + pdec_min(strcspn(start, "\r\n"), CONTEXT_BYTES);
-    while (from < start && continues_character(*from))
+    while (from < start && pdec_continues_character(*from))
         from++;
-    while (continues_character(*to))
+    while (pdec_continues_character(*to))
         to++;
     print_visible(stream, from, to);
-    fprintf(stream, "\n%*s | %*s", margin, "", (int)count_characters(from, start), "");
+    fprintf(stream, "\n%*s | %*s", margin, "", (int)pdec_count_characters(from, start), "");
     const size_t length = pdec_max(message->span.end, message->span.start) - message->span.start;
-    for (size_t i = pdec_max(count_characters(start, start + pdec_min(length, (size_t)(to - start))), 1); i > 0; i--)
+    for (size_t i = pdec_max(pdec_count_characters(start, start + pdec_min(length, (size_t)(to - start))), 1); i > 0;
+         i--)
         fputc('^', stream);
     fprintf(stream, "%s%s\n", message->label ? " " : "", message->label ? message->label : "");
 }
@@ -53,7 +44,7 @@ static int print_location(FILE *stream, const PdecMessage *message) {
         }
     const int margin = snprintf(NULL, 0, "%zu", number);
     fprintf(stream, "%*s--> %s:%zu:%zu\n%*s |\n%zu | ", margin, "", message->file.path, number,
-            count_characters(line, start) + 1, margin, "", number);
+            pdec_count_characters(line, start) + 1, margin, "", number);
     print_excerpt(stream, message, line, margin);
     return margin;
 }

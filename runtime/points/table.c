@@ -14,8 +14,8 @@ enum {
 
 PdecTable *pdec_table_create(const char *path, const char *bytes, size_t size) {
     PdecTable *table = PDEC_NEW(PdecTable, 1);
-    *table = (PdecTable){pdec_format("%s", path), PDEC_NEW(char, size + 1), size};
-    memcpy(table->bytes, bytes, size);
+    *table = (PdecTable){pdec_format("%s", path), pdec_reserve(size + 1, 1), size};
+    *(char *)mempcpy(table->bytes, bytes, size) = '\0';
     return table;
 }
 
@@ -37,13 +37,6 @@ void pdec_table_destroy(PdecTable *table) {
     free(table->path);
     free(table->bytes);
     free(table);
-}
-
-uint64_t pdec_table_hash(const PdecTable *table) {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (size_t i = 0; i < table->size; i++)
-        hash = (hash ^ (unsigned char)table->bytes[i]) * 0x100000001b3U;
-    return hash;
 }
 
 PdecMessage pdec_table_message(const PdecTable *table, size_t offset, const char *help) {

@@ -40,9 +40,6 @@ PdecTable *pdec_table_open(const char *path, PdecMessage origin, PdecDiagnostics
 PdecTable *pdec_table_create(const char *path, const char *bytes, size_t size);
 void pdec_table_destroy(PdecTable *table);
 
-/* The 64-bit FNV-1a hash of the bytes. */
-uint64_t pdec_table_hash(const PdecTable *table);
-
 /* Reports and returns false where a column is lacking, a cell is no number or there are no rows. */
 bool pdec_table_read(const PdecTable *table, PdecQuery query, PdecColumns *columns, PdecDiagnostics *diagnostics);
 void pdec_columns_destroy(PdecColumns *columns);

@@ -17,7 +17,10 @@ enum {
 };
 
 json_t *pdec_manifest_hash(const char *bytes, size_t size) {
-    return json_sprintf("%016" PRIx64, pdec_table_hash(&(PdecTable){.bytes = (char *)bytes, .size = size}));
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ (unsigned char)bytes[i]) * 0x100000001b3U;
+    return json_sprintf("%016" PRIx64, hash);
 }
 
 char *pdec_copy_name(const PdecProgram *program, size_t file) {

@@ -19,7 +19,7 @@ json_t *pdec_manifest_read(const char *folder);
  * the first weights came from matters only until there is a checkpoint. */
 const char *pdec_manifest_difference(const json_t *before, const json_t *now, bool has_checkpoint, PdecArena *arena);
 
-/* A file's hash as a manifest has it. */
+/* A file's 64-bit FNV-1a hash, as a manifest has it. */
 json_t *pdec_manifest_hash(const char *bytes, size_t size);
 
 /* The name of the copy of a program's file in a run folder, in a new string. */

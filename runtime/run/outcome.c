@@ -1,6 +1,7 @@
 #include "run/outcome.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "points/domain.h"
 
 #include <math.h>
@@ -12,10 +13,7 @@ enum {
 };
 
 static size_t width_of(const char *text) {
-    size_t width = 0;
-    for (; *text; text++)
-        width += ((unsigned char)*text & 0xc0) != 0x80;
-    return width;
+    return pdec_count_characters(text, text + strlen(text));
 }
 
 static void print_name(FILE *stream, const char *name, size_t width) {

@@ -1,5 +1,6 @@
 #include "run/progress.h"
 
+#include "base/utf8.h"
 #include "run/settings.h"
 
 #include <math.h>
@@ -21,7 +22,7 @@ PdecProgress pdec_progress_create(FILE *stream, const PdecSchedule *schedule) {
 static int fit(const char *text, size_t columns) {
     const char *at = text;
     for (size_t seen = 0; *at; at++)
-        if (((unsigned char)*at & 0xc0) != 0x80 && seen++ == columns)
+        if (!pdec_continues_character(*at) && seen++ == columns)
             break;
     return (int)(at - text);
 }

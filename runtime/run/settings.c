@@ -182,13 +182,13 @@ static PdecOverrides read_stage(const Reader *reader, const PdecStage *statement
     return stage;
 }
 
-static bool check_stages(const PdecProgram *program, PdecDiagnostics *diagnostics) {
-    const Reader reader = {program, pdec_arena_create(), diagnostics};
-    const size_t errors = diagnostics->error_count;
-    for (size_t s = 0; s < program->stage_count; s++)
-        read_stage(&reader, &program->stages[s]);
-    pdec_arena_destroy(reader.arena);
-    return diagnostics->error_count == errors;
+/* NULL after a mistake. */
+static PdecOverrides *read_stages(const Reader *reader) {
+    const size_t errors = reader->diagnostics->error_count;
+    PdecOverrides *stages = PDEC_MAKE(reader->arena, PdecOverrides, reader->program->stage_count);
+    for (size_t s = 0; s < reader->program->stage_count; s++)
+        stages[s] = read_stage(reader, &reader->program->stages[s]);
+    return reader->diagnostics->error_count == errors ? stages : NULL;
 }
 
 static size_t field_size(const PdecFlag *flag) {
@@ -223,17 +223,16 @@ static PdecScheduledStage fill_defaults(const PdecOverrides *stage) {
 
 PdecExit pdec_schedule_resolve(const PdecProgram *program, const PdecOverrides *overrides, PdecArena *arena,
                                PdecDiagnostics *diagnostics, PdecSchedule *schedule) {
-    if (!check_stages(program, diagnostics))
+    const PdecOverrides *stated = read_stages(&(Reader){program, arena, diagnostics});
+    if (!stated)
         return PDEC_EXIT_ERROR;
-    const Reader reader = {program, arena, diagnostics};
     const bool is_stated = program->stage_count && !overrides->given[METHOD];
     schedule->count = is_stated ? program->stage_count : 1;
     schedule->stages = PDEC_MAKE(arena, PdecScheduledStage, schedule->count);
     schedule->seconds = overrides->values.seconds;
     bool is_used[PDEC_SETTING_COUNT] = {[METHOD] = true, [SECONDS] = true};
     for (size_t s = 0; s < schedule->count; s++) {
-        PdecOverrides stage =
-            is_stated ? read_stage(&reader, &program->stages[s]) : (PdecOverrides){.values = defaults};
+        PdecOverrides stage = is_stated ? stated[s] : (PdecOverrides){.values = defaults};
         if (overrides->given[METHOD])
             stage.values.method = overrides->values.method;
         apply_flags(&stage, overrides, is_used);

@@ -1,5 +1,6 @@
 /* What outlasts a process: checkpoints, the history and the model file. */
 #include "base/memory.h"
+#include "run/manifest.h"
 #include "run/model_file.h"
 #include "suite.h"
 #include "train/state.h"
@@ -100,5 +101,11 @@ static void model_file_is_read_whole_or_refused(void) {
     trial_destroy(&trial);
 }
 
-SUITE(TEST(every_checkpoint_resumes_to_the_same_bits), TEST(long_history_is_thinned_evenly),
+static void the_hash_is_fnv(void) {
+    json_t *hash = pdec_manifest_hash("a", 1);
+    CU_ASSERT_STRING_EQUAL(json_string_value(hash), "af63dc4c8601ec8c");
+    json_decref(hash);
+}
+
+SUITE(TEST(the_hash_is_fnv), TEST(every_checkpoint_resumes_to_the_same_bits), TEST(long_history_is_thinned_evenly),
       TEST(model_file_is_read_whole_or_refused))

@@ -147,11 +147,5 @@ static void long_numbers_and_ties_round_as_strtod_does(void) {
         CU_ASSERT(reads_as_strtod(edges[i]));
 }
 
-static void the_hash_is_fnv(void) {
-    PdecTable *table = pdec_table_create("t.csv", "a", 1);
-    CU_ASSERT(pdec_table_hash(table) == 0xaf63dc4c8601ec8cU);
-    pdec_table_destroy(table);
-}
-
 SUITE(TEST(variants_read_alike), TEST(faults_are_located), TEST(one_column_never_serves_two_names), TEST(gaps_are_nan),
-      TEST(numbers_round_as_strtod_does), TEST(long_numbers_and_ties_round_as_strtod_does), TEST(the_hash_is_fnv))
+      TEST(numbers_round_as_strtod_does), TEST(long_numbers_and_ties_round_as_strtod_does))
