@@ -150,14 +150,16 @@ static bool save_checkpoint(void *context, const PdecSession *session, const Pde
 }
 
 /* The folder is the result and the table only repeats it, so a reader who has gone away changes nothing. */
+static void flush_results(void) {
+    fflush(stdout);
+    clearerr(stdout);
+}
+
 static void print_outcome(Run *run, const PdecVerdict *verdict, bool is_written) {
     pdec_verdict_print(stdout, verdict, run->session);
     if (is_written)
         printf("\nwrote %s%s\n", run->folder->path, verdict->status == PDEC_INTERRUPTED ? "; --resume goes on" : "");
-    if (run->folder->earlier)
-        printf("the earlier run is now %s\n", run->folder->earlier);
-    fflush(stdout);
-    clearerr(stdout);
+    flush_results();
     pdec_verdict_report(verdict, run->session, "training met its limit first; --resume with a higher one goes on",
                         &run->diagnostics);
 }
@@ -188,6 +190,7 @@ static PdecExit train_and_judge(Run *run) {
 }
 
 PdecExit pdec_run(const PdecJob *job, const PdecRunOptions *options) {
+    signal(SIGPIPE, SIG_IGN); /* for warnings too, which come before training */
     pdec_lockstep_threads(job->ranks, options->threads);
     Run run = {.job = job, .options = options, .arena = pdec_arena_create(), .diagnostics = {.stream = stderr}};
     PdecExit status = pdec_voice_settle(job->ranks, prepare(&run));
@@ -198,6 +201,10 @@ PdecExit pdec_run(const PdecJob *job, const PdecRunOptions *options) {
         pdec_interrupts_catch(&interrupts);
         status = train_and_judge(&run);
         pdec_interrupts_release(&interrupts);
+    }
+    if (run.folder && run.folder->earlier) {
+        printf("the earlier run is now %s\n", run.folder->earlier);
+        flush_results();
     }
     pdec_folder_close(run.folder);
     json_decref(run.manifest);

@@ -1,5 +1,6 @@
 """The command line, the run folder, resuming, and faults around a run."""
 
+import ctypes
 import json
 import os
 import pty
@@ -7,7 +8,6 @@ import resource
 import signal
 import struct
 import subprocess
-import unittest
 
 from support import PDEC, ProgramTest, hide_gnuplot, read_csv
 
@@ -23,6 +23,12 @@ output u, end = u(1)
 reference u = exp(c*x)
 train dual(steps = 150, batch = 16)
 """
+
+
+def obey_permissions():
+    """Root writes anywhere, unless it gives that up."""
+    PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
+    ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE)
 
 
 class RunTest(ProgramTest):
@@ -138,11 +144,12 @@ class Folder(RunTest):
             self.assertIn("Not a directory", errors)
             self.assertNotIn("step", errors)
 
-    @unittest.skipIf(os.geteuid() == 0, "root writes anywhere")
     def test_a_read_only_folder_is_found_before_training(self):
         (self.folder / "shut").mkdir(0o555)
         for path in ["shut", "shut/inner"]:
-            self.assertRegex(self.run_pdec("--out", path, status=1).stderr, r"^error: .*Permission denied")
+            process = self.start("--out", path, preexec_fn=obey_permissions)
+            self.assertRegex(process.communicate()[1], r"^error: .*Permission denied")
+            self.assertEqual(process.returncode, 1)
 
     def test_init_starts_from_other_weights(self):
         self.run_pdec("--out", "first")
@@ -213,7 +220,16 @@ class Faults(RunTest):
         self.assertEqual((process.returncode, checkpoint.read_bytes()), (1, before))
         self.run_pdec("--resume", "--steps", 300)
 
+    def test_a_run_that_fails_says_where_the_earlier_one_is(self):
+        self.run_pdec()
+        model = self.model()
+        process = self.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+        self.assertRegex(process.communicate()[0], r"the earlier run is now .*problem.run.1\n")
+        self.assertEqual((process.returncode, self.model("problem.run.1")), (1, model))
+
     def test_a_closed_pipe_costs_nothing(self):
+        self.write("problem.pde", PROGRAM.replace('data wells: u = "u" from "wells.csv"', "boundary u(0) = 1") + "equation u_xx = u")
+        self.assertIn("warning: ", self.pdec("check", "problem.pde").stderr)
         reader, writer = os.pipe()
         os.close(reader)
         self.assertEqual(self.start(stdout=writer, stderr=writer).wait(), 0)
