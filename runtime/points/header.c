@@ -121,6 +121,18 @@ static Candidate choose_header(const char *line, PdecQuery query, PdecRecord *re
     return best;
 }
 
+/* Whether the line names one of the wanted columns in another place than the order would give it. */
+static bool defies_order(Candidate candidate, PdecQuery query, PdecRecord *record, size_t *positions) {
+    if (!candidate.matches)
+        return false;
+    split_header(record, candidate.line, candidate.separator);
+    match(record, query, positions);
+    for (size_t i = 0; i < query.count && record->filled == query.count; i++)
+        if (positions[i] != PDEC_NONE && positions[i] != i)
+            return true;
+    return false;
+}
+
 /* The first row of nothing but the right count of numbers. */
 static bool find_by_order(const char *line, PdecQuery query, PdecRecord *record, PdecHeader *header) {
     for (size_t i = 0; *line && i < MAX_PREAMBLE; i++, line = pdec_next_line(line))
@@ -178,7 +190,7 @@ bool pdec_header_find(const PdecTable *table, PdecQuery query, PdecRecord *recor
     const char *start = table->bytes + (strncmp(table->bytes, "\xef\xbb\xbf", 3) ? 0 : 3);
     const Candidate best = choose_header(start, query, record, header->positions);
     if (best.matches < query.count && query.matching == PDEC_BY_NAME_OR_ORDER &&
-        find_by_order(start, query, record, header))
+        !defies_order(best, query, record, header->positions) && find_by_order(start, query, record, header))
         return true;
     if (!best.line) {
         pdec_report(diagnostics, pdec_table_message(table, 0, "add a first line that names the columns"),

@@ -65,6 +65,8 @@ typedef struct {
     PdecColumns *columns;
     Mark point, comma;
     size_t unit_rows;
+    const char *marked_row; /* the first that may be a comment */
+    size_t marked_count;
 } Reader;
 
 static PdecMessage at_line(const Reader *reader, const char *line, const char *help) {
@@ -81,6 +83,28 @@ static bool is_comment(const Reader *reader, const char *line) {
     for (size_t i = 0; i < reader->query.count; i++)
         if (reader->header.positions[i] == 0)
             return at[1] < 'A' || at[1] > 'Z';
+    return false;
+}
+
+/* Counts a row that was read although it may have been commented out. #N/A, #REF! and their like are a spreadsheet's.
+ */
+static void note_marked(Reader *reader, const char *line) {
+    const PdecCell first = reader->record.cells[0];
+    PdecNumber number;
+    if (!pdec_starts_comment(pdec_skip_blanks(line)) || pdec_cell_number(first, &number) || strchr("!?", first.end[-1]))
+        return;
+    if (reader->marked_count++ == 0)
+        reader->marked_row = line;
+}
+
+/* The marks are part of the labels only if every row has one. */
+static bool check_marked_rows(const Reader *reader) {
+    if (reader->marked_count == 0 || reader->marked_count == reader->columns->row_count)
+        return true;
+    pdec_report(reader->diagnostics,
+                at_line(reader, reader->marked_row,
+                        "put a space after the mark to leave the row out, or its first cell in quotes to keep it"),
+                "this line could be a row or a comment");
     return false;
 }
 
@@ -154,11 +178,12 @@ static bool read_row(Reader *reader, const char *line) {
     if (columns->offsets)
         columns->offsets[columns->row_count] = (size_t)(line - reader->table->bytes);
     columns->row_count++;
+    note_marked(reader, line);
     return true;
 }
 
 /* Semicolons go with decimal commas, and the other separators with points. The other mark has to prove itself. */
-static bool check_marks(const Reader *reader) {
+static bool check_decimal_marks(const Reader *reader) {
     const bool expects_comma = reader->header.separator == ';';
     const Mark *usual = expects_comma ? &reader->comma : &reader->point;
     const Mark *other = expects_comma ? &reader->point : &reader->comma;
@@ -202,7 +227,7 @@ static bool read_body(Reader *reader) {
                     "the table has no rows of numbers under its header");
         return false;
     }
-    return check_marks(reader);
+    return check_marked_rows(reader) && check_decimal_marks(reader);
 }
 
 bool pdec_table_read(const PdecTable *table, PdecQuery query, PdecColumns *columns, PdecDiagnostics *diagnostics) {

@@ -52,6 +52,7 @@ static void variants_read_alike(void) {
         "% Nodes: 2\n% x   h\n0.5 0.0015\n-2 1234.25\n",
         "x,h\n# x h are in metres\nm,1/s\n0.5,0.0015\nx,h\n-2,1234.25\n",
         "well,h,x\n#1,0.0015,0.5\n%RH,1234.25,-2\n",
+        "well,h,x\n\"#1\",0.0015,0.5\n# W7,9,9\n#REF!,1234.25,-2\n",
         ",H,x,h\n0,9,0.5,0.0015\n1,9,-2,1234.25\n",
     };
     for (size_t i = 0; i < PDEC_LENGTH(texts); i++)
@@ -74,6 +75,7 @@ static void faults_are_located(void) {
         {"x,h\n1,2\n3", "t.csv:3:1", "1 cell,"},
         {"x,h,note\n1,2,\"open\n3,4,shut\n", "t.csv:2:5", "not closed"},
         {"x,h\n1,\"1,234\"\n", "t.csv:2:4", "decimals or thousands"},
+        {"well,x,h\nW1,1,2\n#W2,3,99\n", "t.csv:3:1", "a row or a comment"},
         {"x;h\n1,5;1.234\n", "t.csv:2:5", "has a point"},
         {"x;h\n1;1.234,5\n", "t.csv:2:3", "thousands separators"},
     };
@@ -94,6 +96,15 @@ static void one_column_never_serves_two_names(void) {
     PdecColumns columns;
     char *messages = read_text("x,T\n1,2\n", (PdecQuery){(const char *[]){"t", "T"}, 2, PDEC_BY_NAME, false}, &columns);
     CU_ASSERT(strstr(messages, "no column `t`") != NULL);
+    free(messages);
+}
+
+static void order_never_overrules_a_name(void) {
+    const PdecQuery query = {names, 2, PDEC_BY_NAME_OR_ORDER, false};
+    check_clean("x,z\n0.5,0.0015\n-2,1234.25\n", query);
+    PdecColumns columns;
+    char *messages = read_text("z,x\n1,2\n", query, &columns);
+    CU_ASSERT(strstr(messages, "no column `h`") != NULL);
     free(messages);
 }
 
@@ -147,5 +158,6 @@ static void long_numbers_and_ties_round_as_strtod_does(void) {
         CU_ASSERT(reads_as_strtod(edges[i]));
 }
 
-SUITE(TEST(variants_read_alike), TEST(faults_are_located), TEST(one_column_never_serves_two_names), TEST(gaps_are_nan),
-      TEST(numbers_round_as_strtod_does), TEST(long_numbers_and_ties_round_as_strtod_does))
+SUITE(TEST(variants_read_alike), TEST(faults_are_located), TEST(one_column_never_serves_two_names),
+      TEST(order_never_overrules_a_name), TEST(gaps_are_nan), TEST(numbers_round_as_strtod_does),
+      TEST(long_numbers_and_ties_round_as_strtod_does))
