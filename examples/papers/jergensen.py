@@ -155,13 +155,16 @@ class Case(NamedTuple):
         lab.run(name, f"{name}.pde", *FIRST_ORDER[method], "--batch", self.batch, *options)
         return name
 
+    def timed_run(self, lab: Lab, method: str) -> str:
+        return self.run(lab, method, "cost", "--precision", "f32", "--steps", 200)
+
     def milliseconds(self, lab: Lab, method: str) -> float:
         """The median time from one step to the next."""
-        seconds = lab.history(self.run(lab, method, "cost", "--precision", "f32", "--steps", 40))["seconds"]
+        seconds = lab.history(self.timed_run(lab, method))["seconds"]
         return 1e3 * median(later - earlier for earlier, later in itertools.pairwise(seconds))
 
     def describe(self, lab: Lab) -> list[int]:
-        tensors = lab.weights(self.run(lab, "reduced", "cost", "--precision", "f32", "--steps", 40))
+        tensors = lab.weights(self.timed_run(lab, "reduced"))
         return [sum(map(len, tensors.values())), self.batch, self.constraints]
 
 

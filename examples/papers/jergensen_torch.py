@@ -114,7 +114,7 @@ def pytorch(lab: Lab) -> None:
                 sys.exit(f"the two {direction.__name__} steps differ by {difference:.1e} for {case}")
             ours, theirs = case.milliseconds(lab, direction.__name__), milliseconds(lab, case, direction)
             row += [f"{ours:.3g}", f"{theirs:.3g}", f"{theirs / ours:.1f}"]
-    columns = [f"{who}, {method}" for method in ("reduced", "pointwise") for who in ("pdec", "PyTorch", "Ratio")]
+    columns = [f"{who} {method}" for method in ("reduced", "pointwise") for who in ("pdec", "PyTorch", "Ratio")]
     lab.table("pytorch", [*CASE_COLUMNS, *columns], rows)
     lab.draw("jergensen-cost")
 

@@ -105,14 +105,16 @@ class Lab:
         self, run: str, program: str, options: Sequence[object], stops: Sequence[int], look: Callable[[str], Record]
     ) -> list[Record]:
         """One run, stopped at each step count and resumed: its summaries, and what `look` finds in it each time.
-        Here `processor` is the training so far, without the cost of each command's start and report."""
+        Here `processor` is the training so far, without the cost of each command's start and report: a last
+        command, which has no step left to take, measures that. A trial does without it."""
 
         def make() -> list[Record]:
             records = []
             for stop in stops:
                 summary = self.train(run, program, *options, "--steps", stop, *(["--resume"] if records else []))
                 records.append(summary | look(run))
-            idle = self.train(run, program, *options, "--steps", stops[-1], "--resume")["processor"]
+            again = (*options, "--steps", stops[-1], "--resume")
+            idle = 0 if self.is_short else self.train(run, program, *again)["processor"]
             spent = 0.0
             for record in records:
                 record["processor"] = spent = spent + max(record["processor"] - idle, 0)

@@ -56,6 +56,8 @@ def write_tables(lab: Lab) -> None:
 
 def prepare(lab: Lab) -> None:
     program = (HERE / "aquifer.pde").read_text(encoding="utf-8")
+    if lab.is_short:
+        program = program.replace("50, 50, 50, 50, 50, 50, 50", "20, 20, 20, 20, 20")
     lab.write("aquifer.pde", program)
     lab.write("default.pde", re.sub(r" = mlp\(.*|\ntrain .*\n", "", program))
     if not (lab.folder / "future.csv").exists():
@@ -71,7 +73,7 @@ def levels(lab: Lab) -> list[int]:
 
 
 def steps(lab: Lab, published: int = 2000) -> int:
-    return published // 20 if lab.is_short else published
+    return published // 5 if lab.is_short else published
 
 
 def setting(seed: int, noise: int = 0) -> tuple[object, ...]:
@@ -106,7 +108,7 @@ def noise(lab: Lab) -> None:
 def default(lab: Lab) -> None:
     """The same problem with pdec's own choice of network and method."""
     rows = []
-    limit = ("--steps", 40 if lab.is_short else 300)
+    limit = ("--steps", 40) if lab.is_short else ()
     for level in levels(lab):
         runs = [lab.run(f"default-{level}-{seed}", "default.pde", *limit, *setting(seed, level)) for seed in seeds(lab)]
         unexplained = median(1 - named(run["references"], "h")["r2"] for run in runs)

@@ -16,10 +16,10 @@ import heads  # noqa: E402
 
 class Heads(unittest.TestCase):
     def test_a_uniform_aquifer_follows_its_fourier_series(self):
-        frames = list(heads.solve([[1.0] * 51] * 51))
+        frames = list(heads.solve([[1.0] * 51] * 3))
         for period in (0, 17, 49):
             decay = (math.pi / heads.SIDE) ** 2 * (period + 1) * heads.PERIOD / heads.STORAGE
-            for node, head in enumerate(frames[period][7]):
+            for node, head in enumerate(frames[period][1]):
                 s = node / 50
                 waves = sum(math.sin(n * math.pi * s) * math.exp(-n * n * decay) / n for n in range(1, 99))
                 self.assertAlmostEqual(head, 1 - s - 2 / math.pi * waves, delta=5e-3 if period == 0 else 3e-4)

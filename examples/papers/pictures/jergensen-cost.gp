@@ -2,7 +2,7 @@ axes = "Weights Batch Constraints"
 # The first row is on every axis, and each other row varies one of them.
 varies(i) = i == 2 ? column("Batch") != 100 : column("Constraints") != 1
 is_on(i) = column(0) == 0 || (i == 1 ? !varies(2) && !varies(3) : varies(i))
-name(w, m) = word("pdec PyTorch", w).", ".word("reduced pointwise", m)
+name(w, m) = word("pdec PyTorch", w)." ".word("reduced pointwise", m)
 set datafile missing NaN
 set multiplot layout 1,3
 set logscale xy
