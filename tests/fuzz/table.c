@@ -1,8 +1,8 @@
 /* Any bytes, read as a table in each way that columns are matched, as a field and as a polygon, give a result or
  * exactly one message. */
+#include "points/table.h"
 #include "points/field.h"
 #include "points/polygon.h"
-#include "points/table.h"
 
 #include <stdlib.h>
 
