@@ -12,7 +12,7 @@ enum {
     QUADRATURE_DENSITY = 2 /* so that a change cannot lower an integral between its points */
 };
 
-static const uint64_t objective_key = 0x6f626a656374U;
+static const uint64_t objective_key = 0x6f626a656374U, candidate_key = 0x6672657368U;
 
 /* Of a term on an edge, beside one that fills the domain. */
 static const double edge_share = 0.15;
@@ -53,7 +53,10 @@ static PdecBatch *choose_where_violated(const PdecTraining *training, size_t t, 
     const PdecProgram *program = training->instance->program;
     const PdecSource *source = training->sources[t];
     const size_t most = pdec_dense_count(training, source, program->terms[t].kernel);
-    PdecBatch *dense = pdec_fresh_points(source, is_thorough ? most : pdec_min(most, CANDIDATES * wanted));
+    PdecBatch *dense =
+        pdec_source_draw(source, (PdecDraw){.key = candidate_key,
+                                            .count = is_thorough ? most : pdec_min(most, CANDIDATES * wanted),
+                                            .is_graded = true});
     if (dense->count <= wanted)
         return dense;
     double *chances = chances_of(training, &program->terms[t], dense, wanted);

@@ -54,8 +54,8 @@ static double notice(const PdecLinear *linear, const double *change) {
 static double notice_in_term(const PdecLinear *linear, const PdecRowGroup *groups, const double *direction) {
     const PdecTraining *training = linear->training;
     const size_t components = training->instance->program->terms[groups->term].component_count;
-    PdecBatch *batch =
-        pdec_source_draw(training->sources[groups->term], (PdecDraw){.key = start_key, .count = groups->count});
+    PdecBatch *batch = pdec_source_draw(training->sources[groups->term],
+                                        (PdecDraw){.key = start_key, .count = groups->count, .is_graded = true});
     double *changes = PDEC_NEW(double, components * batch->count), noticed = 0;
     pdec_engine_jv(training->engine, batch, (PdecRows){.count = batch->count, .rows = components}, direction, changes);
     for (size_t c = 0; c < components; c++) {

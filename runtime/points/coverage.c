@@ -17,9 +17,9 @@ static PdecPoints survey(const PdecInstance *instance, PdecRegion region) {
         uses[i] = true;
     PdecLocus *locus =
         pdec_locus_create(instance, &(PdecPlace){.region = region, .where = PDEC_NONE, .uses = uses}, NULL);
-    const PdecPoints points = locus->dimension
-                                  ? pdec_locus_sample(locus, SURVEY_POINTS, 0, (PdecWindow){-INFINITY, INFINITY})
-                                  : pdec_locus_quadrature(locus, 0);
+    const PdecPoints points =
+        locus->dimension ? pdec_locus_sample(locus, SURVEY_POINTS, 0, (PdecWindow){.begin = -INFINITY, .end = INFINITY})
+                         : pdec_locus_quadrature(locus, 0);
     pdec_locus_destroy(locus);
     return points;
 }

@@ -70,6 +70,7 @@ void pdec_locus_filter(const PdecLocus *locus, const PdecPiece *piece, PdecGauge
 /* A part of time, with both ends. */
 typedef struct {
     double begin, end;
+    bool is_graded; /* see PdecDraw */
 } PdecWindow;
 
 double pdec_locus_measure_within(const PdecLocus *locus, PdecWindow window);

@@ -146,7 +146,7 @@ double pdec_patch_nodes(const PdecPiece *piece, const PdecPatch *patch, PdecGaug
 
 static PdecPoints sample_instead(const PdecLocus *locus, size_t nodes) {
     const size_t count = SAMPLED_NODES / DEFAULT_NODES * (nodes ? nodes : DEFAULT_NODES);
-    const PdecPoints points = pdec_locus_sample(locus, count, nodes, (PdecWindow){-INFINITY, INFINITY});
+    const PdecPoints points = pdec_locus_sample(locus, count, nodes, (PdecWindow){.begin = -INFINITY, .end = INFINITY});
     pdec_points_weigh(&points, 0, locus->measure);
     return points;
 }

@@ -19,6 +19,9 @@ enum {
 /* The least share of the points that a piece gets, against an equal share. */
 static const double floor_share = 0.4;
 
+/* Of a graded line's points at each end, and the e-folds that they span: down to 2e-6 of its length. */
+static const double graded_share = 0.1, graded_depth = 9;
+
 typedef struct {
     const PdecLocus *locus;
     const PdecPiece *piece;
@@ -111,13 +114,32 @@ static void sift(Sampler *sampler, size_t proposals, PdecPoints *points, size_t 
                                        (1 + 2 * points->axis_count) * sizeof(double));
 }
 
+/* Moves a position in [0, 1] so that those near an end are evenly spaced in the logarithm of their distance from it.
+ * Returns the slope of that map. */
+static double grade(double *unit) {
+    const double slope = 0.5 / (graded_share / graded_depth + 0.5 - graded_share);
+    const double beyond = fmin(*unit, 1 - *unit) - graded_share,
+                 fall = exp(graded_depth / graded_share * fmin(beyond, 0));
+    const double distance = slope * (graded_share / graded_depth * fall + fmax(beyond, 0));
+    *unit = *unit < 0.5 ? distance : 1 - distance;
+    return slope * fall;
+}
+
+static void propose_on_line(Sampler *sampler, double unit, PdecPoints *points) {
+    const size_t index = points->count;
+    const double spacing = sampler->window.is_graded ? grade(&unit) : 1;
+    propose(sampler, &unit, points);
+    if (points->count > index)
+        *pdec_points_row(points, index) *= spacing;
+}
+
 /* A line's points are equally spaced, from a random start. */
 static void draw_spaced(Sampler *sampler, size_t count, uint64_t key, PdecPoints *points) {
     const size_t first = points->count;
     const double shift = pdec_uniform(key, 0);
     const PdecShare own = pdec_ranks_share(sampler->ranks, count);
     for (size_t i = own.first; i < own.end; i++)
-        propose(sampler, (double[]){((double)i + shift) / (double)count}, points);
+        propose_on_line(sampler, ((double)i + shift) / (double)count, points);
     sift(sampler, count, points, first);
     /* On a plain interval each point stands for what is nearest to it, which makes the rule one of second order. */
     if (sampler->patch_count == 1 && count > 1 && points->count == first + count) {
@@ -147,7 +169,7 @@ static void draw_sequence(Sampler *sampler, size_t goal, size_t limit, uint64_t 
 }
 
 double pdec_piece_estimate(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge) {
-    Sampler sampler = start_sampler(locus, piece, gauge, (PdecWindow){-INFINITY, INFINITY});
+    Sampler sampler = start_sampler(locus, piece, gauge, (PdecWindow){.begin = -INFINITY, .end = INFINITY});
     PdecPoints points = {.axis_count = locus->axis_count};
     draw_sequence(&sampler, ESTIMATE_POINTS, PATIENCE / 4, 0, &points);
     const double measure =

@@ -253,7 +253,7 @@ static PdecPoints draw_continuum(const PdecLocus *locus, PdecDraw draw, PdecWind
 
 PdecBatch *pdec_source_draw(const PdecSource *source, PdecDraw draw) {
     const PdecProgram *program = source->instance->program;
-    PdecWindow window = {-INFINITY, INFINITY};
+    PdecWindow window = {-INFINITY, INFINITY, draw.is_graded && program->coordinate_count == 1};
     size_t time = PDEC_NONE;
     for (size_t i = 0; i < program->coordinate_count && draw.end > draw.begin; i++)
         if (program->coordinates[i].role == PDEC_TIME) {

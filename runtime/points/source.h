@@ -23,6 +23,9 @@ typedef struct {
     /* Asks for a Gauss rule over the whole place, where one of about `count` nodes exists in two or three dimensions.
      */
     bool is_rule;
+    /* Where there is one coordinate, crowds some points towards the ends, where thin layers and fast transients lie.
+     * The weights make up for it. */
+    bool is_graded;
 } PdecDraw;
 
 /* Reports and returns NULL where the place has no points or its table lacks a column. */

@@ -52,6 +52,18 @@ double *pdec_state_array(PdecState *state, const char *name, size_t length) {
     return array->values;
 }
 
+void pdec_state_forget(PdecState *state, const char *prefix) {
+    size_t kept = 0;
+    for (const PdecArray *array = state->arrays; array < state->arrays + state->count; array++)
+        if (strncmp(array->name, prefix, strlen(prefix)))
+            state->arrays[kept++] = *array;
+        else {
+            free(array->name);
+            free(array->values);
+        }
+    state->count = kept;
+}
+
 const double *pdec_state_find(const PdecState *state, const char *name, size_t *length) {
     const PdecArray *array = find(state, name);
     if (length)

@@ -11,6 +11,9 @@ void pdec_state_destroy(PdecState *state);
  * address last. */
 double *pdec_state_array(PdecState *state, const char *name, size_t length);
 
+/* Drops the arrays whose names start so. */
+void pdec_state_forget(PdecState *state, const char *prefix);
+
 /* NULL where there is none. `length` may be NULL. */
 const double *pdec_state_find(const PdecState *state, const char *name, size_t *length);
 

@@ -1,6 +1,10 @@
 """Problems on which a plain least-squares descent settles on a wrong answer."""
 
-from support import ProgramTest
+from support import ProgramTest, hide_gnuplot
+
+
+def setUpModule():
+    hide_gnuplot()
 
 
 class Traps(ProgramTest):
@@ -41,8 +45,25 @@ class Traps(ProgramTest):
             1e-5,
         )
 
-    def test_a_growth_that_collapses_is_not_said_to_hold(self):
-        text = "time t in [0, 12]  network u(t)  equation u_t = u  initial u = 1  reference u = exp(t)"
-        summary = self.train(text, "--steps", 480, "--seed", 2)
-        holds = all(term["holds"] for term in summary["terms"])
-        self.assertEqual(holds, summary["references"][0]["relative_l2"] < 0.05)
+    def test_a_growth_does_not_collapse(self):
+        self.assert_solved("time t in [0, 12]  network u(t)  equation u_t = u  initial u = 1  reference u = exp(t)", 520, 1e-3)
+
+    def test_a_transient_of_a_ten_thousandth_of_the_time_is_found(self):
+        summary = self.train(
+            """time t in [0, 10]  network [a, b](t)  equation [a_t, b_t] = [-a, 1000*(a - b)]  initial [a, b] = [1, 0]
+            reference b = 1000/999*(exp(-t) - exp(-1000*t))""",
+            "--steps",
+            400,
+        )
+        self.assertLess(summary["references"][0]["relative_l2"], 2e-5)
+        self.assertLess(summary["estimated_error"]["b"], 2e-5)
+
+    def test_a_stiff_coupling_does_not_drown_an_output_in_its_scale(self):
+        """Robertson's reactions. The value is from the classical Runge-Kutta method with 200,000 steps."""
+        self.assert_solved(
+            """time t in [0, 10]  network [a, b, c](t)  initial [a, b, c] = [1, 0, 0]
+            equation [a_t, b_t, c_t] = [1e4*b*c - 0.04*a, 0.04*a - 1e4*b*c - 3e7*b^2, 3e7*b^2]
+            reference a(10) = 0.8413699238""",
+            520,
+            1e-4,
+        )

@@ -1,7 +1,7 @@
 #include "train/joint/balance.h"
 
 #include "base/memory.h"
-#include "train/joint/sample.h"
+#include "train/joint/growth.h"
 #include "train/measure.h"
 
 #include <math.h>
@@ -56,18 +56,22 @@ static void forgive_outliers(PdecSystem *system, const PdecBlock *block) {
 
 /* Rows in a steep layer are far longer than the rest, and would take the step for themselves. Those of a constraint are
  * brought halfway, on a logarithmic scale, to the typical length. Observations all count alike. */
-static void balance_residuals(PdecSystem *system, const PdecBlock *block, double emphasis, double *scales) {
+static void balance_residuals(const PdecTraining *training, PdecSystem *system, const PdecBlock *block, double emphasis,
+                              double *scales) {
     const size_t count = block->batch->count;
     const bool is_data = term_of(system, block)->kind == PDEC_DATA;
-    double *all_lengths = row_lengths(system, block);
+    double *all_lengths = row_lengths(system, block),
+           *all_gains = pdec_growth_weights(training, block->term, block->batch);
     for (size_t c = 0; c < block->rows; c++) {
         const double *lengths = all_lengths + c * count, length = typical(lengths, count);
         double *weights = system->weights + block->first + c * block->batch->stride;
+        const double *gains = all_gains + c * block->batch->stride;
         scales[c] = isnormal(length * length) ? stated_weight(system, block) / (length * length) : 0;
         for (size_t i = 0; scales[c] > 0 && i < count; i++)
-            weights[i] = sqrt(scales[c] * block->batch->weights[i] *
-                              (is_data ? emphasis : 1 / hypot(1.0 / 3, lengths[i] / length)));
+            weights[i] = gains[i] * sqrt(scales[c] * block->batch->weights[i] *
+                                         (is_data ? emphasis : 1 / hypot(1.0 / 3, lengths[i] / length)));
     }
+    free(all_gains);
     free(all_lengths);
 }
 
@@ -134,7 +138,7 @@ void pdec_balance(const PdecTraining *training, PdecSystem *system, double empha
     for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++) {
         minimizes |= block->kind == PDEC_INTEGRAND;
         if (block->kind == PDEC_RESIDUALS)
-            balance_residuals(system, block, emphasis,
+            balance_residuals(training, system, block, emphasis,
                               scales + pdec_first_component(system->instance->program, block->term));
     }
     if (minimizes)

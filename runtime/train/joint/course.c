@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "train/joint/objective.h"
+#include "train/terms.h"
 
 #include <math.h>
 
@@ -49,6 +50,8 @@ static const double MARCH_ON = 1e-2, MARCH_ON_LINE = 1e-4;
 /* The relative violations at which one layer is taken seriously in the race, and at which the race is called off. */
 static const double SUITED = 1e-3, DECISIVE = 1e-6;
 
+static const double SHOWS_SCALES = 1e-5; /* a relative violation */
+
 static const double LOSS_LEAD = 30, HORIZON_LEAD = 2;
 
 static const double FIRST_HORIZON = 0.125, SHORTEST_STRIDE = 0.0625, LONGEST_STRIDE = 0.25;
@@ -63,6 +66,9 @@ static const double TABLE_GROWTH = 3, MOST_TABLE_WORK = 3e10;
 
 /* What two cores do in about 15 seconds. */
 static const double DEFAULT_WORK = 2.5e12;
+
+/* The most that is thrown away for the sake of better scales. */
+static const double RESTART_WORK = 2e11;
 
 /* Marching is sound where the past does not depend on the future. */
 static bool is_causal(const PdecProgram *program) {
@@ -93,14 +99,37 @@ static bool favours_tanh(const PdecProgram *program) {
     return order < SPIKY_ORDER;
 }
 
-PdecCourse pdec_course_start(const PdecTraining *training) {
+static PdecCourse start(const PdecTraining *training, bool is_fresh) {
     const PdecProgram *program = training->instance->program;
-    const bool races = training->is_fresh && pdec_shape_is_free(program) && pdec_first_minimize(program) == PDEC_NONE;
+    const bool races = is_fresh && pdec_shape_is_free(program) && pdec_first_minimize(program) == PDEC_NONE;
     return (PdecCourse){.entrant = races ? 0 : ENTRANT_COUNT,
                         .leader = ALL_ROUNDER,
                         .favourite = favours_tanh(program) ? ALL_ROUNDER : DEEP_SINES,
                         .level = program->coordinate_count == 1 ? 0 : 2,
-                        .horizon = training->is_fresh ? first_horizon(training) : 1};
+                        .horizon = is_fresh ? first_horizon(training) : 1,
+                        .has_seen_scales = !is_fresh};
+}
+
+PdecCourse pdec_course_start(const PdecTraining *training) {
+    return start(training, training->is_fresh);
+}
+
+/* Constraints are also met by a model that has yet to learn its data. */
+bool pdec_course_shows_scales(PdecCourse *course, const PdecTraining *training, double relative) {
+    const PdecProgram *program = training->instance->program;
+    bool shows =
+        !course->has_seen_scales && course->horizon == 1 && relative < SHOWS_SCALES && course->work < RESTART_WORK;
+    for (size_t t = 0; t < program->term_count; t++)
+        shows &= !pdec_term_is_objective(&program->terms[t]);
+    course->has_seen_scales += shows;
+    return shows;
+}
+
+void pdec_course_restart(PdecCourse *course, const PdecTraining *training) {
+    const double work = course->work;
+    *course = start(training, true);
+    course->work = work;
+    course->has_seen_scales = true;
 }
 
 bool pdec_course_is_racing(const PdecCourse *course) {

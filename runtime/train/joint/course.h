@@ -22,6 +22,7 @@ typedef struct {
     double relative;        /* violation after the last round */
     double stalls;          /* in a row */
     double retreats;        /* from models that were not finite somewhere */
+    double has_seen_scales; /* of a model that meets the terms */
     double work;            /* floating-point operations, roughly */
 } PdecCourse;
 
@@ -51,6 +52,12 @@ PdecTurn pdec_course_advance(PdecCourse *course, const PdecTraining *training, P
 double pdec_course_gain(const PdecCourse *course, double gain, double best_horizon, double relative);
 
 PdecStyle pdec_course_style(const PdecCourse *course, const PdecProgram *program);
+
+/* Whether this round's model is the first to show how large the outputs are. */
+bool pdec_course_shows_scales(PdecCourse *course, const PdecTraining *training, double relative);
+
+/* Back to the first entrant. */
+void pdec_course_restart(PdecCourse *course, const PdecTraining *training);
 
 bool pdec_course_is_racing(const PdecCourse *course);
 

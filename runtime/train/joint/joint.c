@@ -10,6 +10,7 @@
 #include "train/joint/judge.h"
 #include "train/joint/leverage.h"
 #include "train/joint/objective.h"
+#include "train/joint/rescale.h"
 #include "train/joint/spectrum.h"
 #include "train/joint/step.h"
 #include "train/start.h"
@@ -116,6 +117,7 @@ static double *best_frequencies(Joint *joint) {
     if (!best)
         return NULL;
     replace_model(joint, best);
+    pdec_growth_restore(joint->training);
     PdecSurvey survey = next_survey(joint);
     double *frequencies = pdec_spectrum_frequencies(joint->training, &survey);
     pdec_survey_release(joint->sampler, &survey);
@@ -132,6 +134,7 @@ static void start_entrant(Joint *joint) {
                                          pdec_key(~joint->training->key, (uint64_t)joint->progress->draw));
     free(frequencies);
     pdec_model_copy_scalings(model, joint->training->model);
+    pdec_growth_undo(joint->training, model);
     pdec_clamp_unknowns(joint->training->instance, model);
     replace_model(joint, model);
     pdec_leverage_forget(joint->training);
@@ -145,6 +148,7 @@ static void take_best(Joint *joint) {
     if (!best)
         return;
     replace_model(joint, best);
+    pdec_growth_restore(joint->training);
     pdec_leverage_forget(joint->training);
     joint->progress->course.horizon = pdec_judge_best_score(joint->training).horizon;
     joint->progress->damping = joint->progress->best_damping;
@@ -200,6 +204,7 @@ static PdecRoundResult judge_round(Joint *joint, const PdecSurvey *survey) {
     if (round.gain > -tie_of(joint, survey)) {
         const PdecScore score = score_of(joint, survey);
         pdec_judge_keep(training, round.gain > 0 ? &score : NULL);
+        pdec_growth_keep(training);
         progress->best_damping = progress->damping;
     }
     round.is_settled =
@@ -209,13 +214,22 @@ static PdecRoundResult judge_round(Joint *joint, const PdecSurvey *survey) {
     return round;
 }
 
+static PdecTurn next_turn(Joint *joint, const PdecSurvey *survey, PdecRoundResult round) {
+    PdecCourse *course = &joint->progress->course;
+    if (!pdec_course_shows_scales(course, joint->training, round.relative) || !pdec_rescale(joint->training, survey))
+        return pdec_course_advance(course, joint->training, round);
+    pdec_judge_forget(joint->training);
+    pdec_course_restart(course, joint->training);
+    return PDEC_NEXT_ENTRANT;
+}
+
 static PdecOutcome end_round(Joint *joint) {
     if (joint->minimizes)
         pdec_objective_measure_gap(&joint->progress->objective, joint->training, joint->system, joint->values,
                                    sampling_of(joint, joint->progress->draw).key);
     PdecSurvey survey = next_survey(joint);
     const PdecRoundResult round = judge_round(joint, &survey);
-    const PdecTurn turn = pdec_course_advance(&joint->progress->course, joint->training, round);
+    const PdecTurn turn = next_turn(joint, &survey, round);
     joint->progress->steps = 0;
     pdec_leverage_draw(joint->training, joint->normal, ~survey.sampling.key);
     if (turn == PDEC_NEXT_ENTRANT)

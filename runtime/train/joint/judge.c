@@ -51,6 +51,10 @@ void pdec_judge_keep(const PdecTraining *training, const PdecScore *score) {
     memcpy(pdec_state_array(training->state, "best.scales", count), score->scales, count * sizeof(double));
 }
 
+void pdec_judge_forget(const PdecTraining *training) {
+    pdec_state_forget(training->state, "best.");
+}
+
 PdecModel *pdec_judge_best(const PdecTraining *training) {
     return pdec_state_get_model(training->state, "best.model", training->instance->program);
 }

@@ -21,6 +21,8 @@ double pdec_judge_gain(const PdecTraining *training, PdecScore score, double emp
 /* Makes the training's model the best. With `score`, that is also the one to beat. */
 void pdec_judge_keep(const PdecTraining *training, const PdecScore *score);
 
+void pdec_judge_forget(const PdecTraining *training);
+
 /* A copy, or NULL. */
 PdecModel *pdec_judge_best(const PdecTraining *training);
 PdecScore pdec_judge_best_score(const PdecTraining *training);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "train/joint/growth.h"
 #include "train/joint/priority.h"
 #include "train/measure.h"
 
@@ -137,12 +138,13 @@ static size_t points_wanted(const PdecSampler *sampler, size_t term, PdecSamplin
     return size && size <= MAX_EXCESS * share ? size : pdec_round_up(pdec_max(share, least), PDEC_MAX_LANES);
 }
 
-static PdecBatch *draw(const PdecSampler *sampler, size_t term, PdecSampling sampling, size_t count) {
+static PdecBatch *draw(const PdecSampler *sampler, size_t term, PdecSampling sampling, size_t count, bool is_graded) {
     const PdecDraw request = {.key = pdec_key(sampling.key, term),
                               .count = count,
                               .end = sampling.horizon < 1 ? sampling.horizon : 0,
                               /* An energy would be lowered by fitting the error of a mere mean. */
-                              .is_rule = sampler->program->terms[term].kind == PDEC_MINIMIZE};
+                              .is_rule = sampler->program->terms[term].kind == PDEC_MINIMIZE,
+                              .is_graded = is_graded};
     PdecBatch *batch = pdec_source_draw(sampler->training->sources[term], request);
     if (batch->count)
         return batch;
@@ -178,24 +180,26 @@ static void survey_term(const PdecSampler *sampler, size_t t, PdecSurvey *survey
     found->wanted = points_wanted(sampler, t, survey->sampling);
     const size_t count = pdec_max(SURVEY_DENSITY * found->wanted, MIN_SURVEY);
     found->batch = sampler->tables[t].rows ? judging_rows(sampler, &sampler->tables[t])
-                                           : draw(sampler, t, survey->sampling, count);
+                                           : draw(sampler, t, survey->sampling, count, true);
     if (!found->batch)
         return;
     if (!sampler->tables[t].rows && found->wanted < found->batch->count)
         found->leverage = PDEC_NEW(double, found->batch->count);
     found->values = PDEC_NEW(double, term->component_count * found->batch->stride);
     pdec_engine_values(sampler->training->engine, found->batch, found->values);
+    double *gains = pdec_growth_weights(sampler->training, t, found->batch);
     double *squares = survey->squares + pdec_first_component(sampler->program, t);
     for (size_t c = 0; c < term->component_count; c++) {
         double mean = 0, square = 0;
         for (size_t i = 0; i < found->batch->count; i++) {
             double *value = &found->values[c * found->batch->stride + i];
-            *value = pdec_violation(term, c, *value);
+            *value = gains[c * found->batch->stride + i] * pdec_violation(term, c, *value);
             mean += found->batch->weights[i] * fabs(*value);
             square += found->batch->weights[i] * *value * *value;
         }
         squares[c] = term->kind == PDEC_DATA ? square : mean * mean;
     }
+    free(gains);
 }
 
 PdecSurvey pdec_survey_take(const PdecSampler *sampler, PdecSampling sampling) {
@@ -242,7 +246,7 @@ static PdecSystem *sample(const PdecSampler *sampler, PdecSampling sampling, con
         else if (survey && survey->terms[t].batch)
             batches[t] = choose_points(sampler, t, &survey->terms[t]);
         else
-            batches[t] = draw(sampler, t, sampling, wanted);
+            batches[t] = draw(sampler, t, sampling, wanted, false);
     }
     PdecSystem *system = pdec_system_create(sampler->training->instance, sampler->training->engine, batches);
     free(batches);
