@@ -275,6 +275,24 @@ static void a_small_hole_gets_points_but_no_more_weight(void) {
     placed_destroy(&placed);
 }
 
+static void a_graded_line_sees_a_thin_layer_at_each_end(void) {
+    const double width = 1e-4;
+    Placed placed = place(LINE "equation u = 0");
+    PdecBatch *batch = pdec_source_draw(placed.source, (PdecDraw){.key = 3, .count = 1000, .is_graded = true});
+    double left = 0, right = 0, square = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const double x = batch->columns[i];
+        left += batch->weights[i] * exp(-x / width) / width;
+        right += batch->weights[i] * exp((x - 1) / width) / width;
+        square += batch->weights[i] * x * x;
+    }
+    ASSERT_NEAR(left, 1, 0.03);
+    ASSERT_NEAR(right, 1, 0.03);
+    ASSERT_NEAR(square, 1.0 / 3, 1e-5);
+    pdec_batch_destroy(batch);
+    placed_destroy(&placed);
+}
+
 static void windows_and_keys(void) {
     Placed placed = place(STRIP "domain x <= 1 + t / 3 equation u = 0 where t > 1");
     const PdecDraw draw = {.key = 9, .count = 500, .end = 0.5};
@@ -361,6 +379,7 @@ static void terms_that_share_a_table_keep_their_own_rows(void) {
 SUITE(TEST(boxes_and_faces), TEST(curves_in_the_plane), TEST(small_things_and_odd_units),
       TEST(solids_and_moving_domains), TEST(many_waves), TEST(parts_of_unlike_dimension_are_refused),
       TEST(too_many_alternatives_are_refused), TEST(empty_places_are_refused), TEST(normals_are_exact_and_outward),
-      TEST(points_are_even), TEST(a_small_hole_gets_points_but_no_more_weight), TEST(windows_and_keys),
-      TEST(integrals_follow_a_moving_domain), TEST(integrals_over_a_rim_have_normals),
-      TEST(rows_are_filtered_and_counted), TEST(terms_that_share_a_table_keep_their_own_rows))
+      TEST(points_are_even), TEST(a_small_hole_gets_points_but_no_more_weight),
+      TEST(a_graded_line_sees_a_thin_layer_at_each_end), TEST(windows_and_keys), TEST(integrals_follow_a_moving_domain),
+      TEST(integrals_over_a_rim_have_normals), TEST(rows_are_filtered_and_counted),
+      TEST(terms_that_share_a_table_keep_their_own_rows))
