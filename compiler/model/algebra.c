@@ -1,5 +1,8 @@
-/* Vectors and matrices. */
-#include "model/checker.h"
+#include "model/algebra.h"
+
+#include "model/constant.h"
+#include "model/expression.h"
+#include "model/value.h"
 
 #include <string.h>
 

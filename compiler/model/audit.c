@@ -1,9 +1,12 @@
-/* Some mistakes show only on points: a call that leaves its range, a jump that was differentiated across, a
- * part that is not finite. This builds the kernels with which runtime/train/audit.c looks for them. */
+#include "model/audit.h"
+
 #include "base/memory.h"
 #include "base/random.h"
-#include "model/checker.h"
+#include "model/axes.h"
+#include "model/constant.h"
 #include "model/describe.h"
+#include "model/jump.h"
+#include "model/stray.h"
 #include "symbolic/derive.h"
 #include "symbolic/walk.h"
 
@@ -87,7 +90,7 @@ static bool audit_argument(Auditor *auditor, size_t at, size_t which) {
     Checker *checker = auditor->checker;
     Graph *graph = checker->graph;
     const NodeInfo *call = node_info(graph, auditor->walk.nodes[at]);
-    const size_t c = call_coordinate(checker, call, which);
+    const size_t c = problem_call_coordinate(checker->problem, call, which);
     const Node argument = call->operands[which], share = stray_share(checker, call, which);
     const Node parts[] = {node_if(graph, auditor->reach[at], share, NODE_ZERO), argument};
     if (node_reads(graph, parts[0], READS_TRAINABLE | READS_SCALING) || constant_peek(checker, parts[0]) <= 0)

@@ -1,6 +1,12 @@
-/* The table of built-in names, and the functions that act on each component. */
+#include "model/builtin.h"
+
 #include "base/memory.h"
-#include "model/checker.h"
+#include "model/algebra.h"
+#include "model/calculus.h"
+#include "model/expression.h"
+#include "model/external.h"
+#include "model/integral.h"
+#include "model/value.h"
 #include "symbolic/operators.h"
 
 #include <math.h>

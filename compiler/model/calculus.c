@@ -1,6 +1,14 @@
-/* Derivatives, and the operators of vector calculus on the space coordinates. */
+#include "model/calculus.h"
+
 #include "base/memory.h"
-#include "model/checker.h"
+#include "model/algebra.h"
+#include "model/axes.h"
+#include "model/constant.h"
+#include "model/coordinate.h"
+#include "model/expression.h"
+#include "model/input.h"
+#include "model/jump.h"
+#include "model/value.h"
 #include "symbolic/derive.h"
 #include "symbolic/walk.h"
 
@@ -18,7 +26,7 @@ static bool pins(const Checker *checker, const Walk *walk, Node by) {
     for (size_t at = 0; at < walk->count; at++) {
         const NodeInfo *info = node_info(checker->graph, walk->nodes[at]);
         for (size_t i = 0; info->op == OP_CALL && i < info->arity; i++)
-            if (call_coordinate(checker, info, i) == coordinate->index &&
+            if (problem_call_coordinate(checker->problem, info, i) == coordinate->index &&
                 node_is_constant(checker->graph, info->operands[i]))
                 return true;
     }
@@ -284,7 +292,7 @@ Value calculus_normal(Checker *checker, const Expr *call) {
     Node *nodes = NULL;
     const Value normal = value_create(checker, 1, space.count, 1, &nodes);
     for (size_t i = 0; i < space.count; i++)
-        nodes[i] = checker_input(
+        nodes[i] = input_leaf(
             checker, (PdecInput){.kind = PDEC_NORMAL, .axis = space.axes[i], .span = checker_span(checker, call)});
     return space.count ? normal : POISON;
 }

@@ -1,6 +1,11 @@
-/* Names and calls. A network, a field and a `let` on coordinates are all a value on their own coordinates, and a call
- * substitutes into it. Any other `let` with parameters is evaluated anew for each call. */
-#include "model/checker.h"
+#include "model/call.h"
+
+#include "model/builtin.h"
+#include "model/calculus.h"
+#include "model/expression.h"
+#include "model/scope.h"
+#include "model/unknown_name.h"
+#include "model/value.h"
 
 #include <string.h>
 

@@ -1,5 +1,11 @@
-/* What a program as a whole leaves out: terms, initial conditions, parts of the boundary. */
-#include "model/checker.h"
+#include "model/completeness.h"
+
+#include "model/axes.h"
+#include "model/coordinate.h"
+#include "model/integral.h"
+#include "model/place.h"
+#include "model/scope.h"
+#include "model/value.h"
 #include "symbolic/walk.h"
 
 typedef struct {
@@ -9,13 +15,6 @@ typedef struct {
     size_t order, conditions; /* in time */
     size_t equation;          /* the term with that order */
 } Usage;
-
-static size_t time_order(const Checker *checker, const NodeInfo *call) {
-    size_t order = 0;
-    for (size_t i = 0; i < call->partial.order; i++)
-        order += call_coordinate(checker, call, call->partial.axes[i]) == coordinate_of_time(checker);
-    return order;
-}
 
 static bool may_replace_initial(const Checker *checker, const PdecTerm *term) {
     if (term->kind == PDEC_INITIAL || term->kind == PDEC_FINAL)
@@ -41,8 +40,8 @@ static void count_component(const Checker *checker, size_t t, Node component, Us
         usage->is_read = true;
         usage->is_pinned_otherwise |= is_other;
         usage->conditions += term->kind == PDEC_INITIAL || term->kind == PDEC_FINAL;
-        if (term->kind == PDEC_EQUATION && time_order(checker, call) > usage->order) {
-            usage->order = time_order(checker, call);
+        if (term->kind == PDEC_EQUATION && problem_time_order(checker->problem, call) > usage->order) {
+            usage->order = problem_time_order(checker->problem, call);
             usage->equation = t;
         }
     }
@@ -119,7 +118,7 @@ static void audit_cover(Checker *checker) {
         if (term->kind == PDEC_BOUNDARY_TERM || (term->kind == PDEC_EQUATION && !last))
             last = term;
     }
-    if (!last || checker->covered == NODE_ONE || !checker_has_boundary(checker))
+    if (!last || checker->covered == NODE_ONE || !domain_has_boundary(checker))
         return;
     PlaceDraft draft = {.where = node_unary(checker->graph, OP_NOT, checker->covered)};
     axes_add(checker, &draft.axes, &draft.where, 1);

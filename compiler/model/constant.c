@@ -1,11 +1,12 @@
-/* Constants and unknowns. A constant stays a leaf, so that a trainer can set it; where its value is needed to compile,
- * it is marked as fixing a shape. */
-#include "model/checker.h"
+#include "model/constant.h"
+
+#include "model/expression.h"
+#include "model/scope.h"
+#include "model/setting.h"
+#include "model/value.h"
 #include "symbolic/walk.h"
-#include "syntax/suggest.h"
 
 #include <math.h>
-#include <string.h>
 
 double constant_peek(const Checker *checker, Node node) {
     return node_of_constants(checker->graph, node, checker->values);
@@ -97,21 +98,6 @@ bool constant_range(Checker *checker, const Expr *range, size_t *low, size_t *hi
     return is_valid && from < to;
 }
 
-/* ---- `--set` ---- */
-
-static const char *setting_name(Checker *checker, const char *setting) {
-    setting += strspn(setting, " ");
-    return TEXT("%.*s", (int)strcspn(setting, " ="), setting);
-}
-
-/* The last setting of a name wins. */
-static const char *setting_for(Checker *checker, const char *name) {
-    for (size_t i = checker->request->setting_count; i-- > 0;)
-        if (strcmp(setting_name(checker, checker->request->settings[i]), name) == 0)
-            return checker->request->settings[i];
-    return NULL;
-}
-
 static Value defined_value(Checker *checker, const Binding *binding, const char *what) {
     const Value stated = constant_evaluate(checker, binding->value, what);
     const char *setting = setting_for(checker, binding->names.items[0]->text);
@@ -128,25 +114,6 @@ static Value defined_value(Checker *checker, const Binding *binding, const char 
                             value_describe(checker, stated), value_describe(checker, given));
     return given;
 }
-
-void settings_check_names(Checker *checker) {
-    for (size_t i = 0; i < checker->request->setting_count; i++) {
-        Suggestion near = {.word = setting_name(checker, checker->request->settings[i])};
-        bool is_known = false;
-        for (const Symbol *symbol = checker->scope; symbol; symbol = symbol->outer)
-            if (symbol->kind == SYMBOL_CONSTANT || symbol->kind == SYMBOL_UNKNOWN) {
-                suggestion_consider(&near, symbol->name);
-                is_known |= strcmp(symbol->name, near.word) == 0;
-            }
-        if (!is_known)
-            checker_fail(checker, NULL,
-                         near.best ? TEXT("did you mean `%s`?", near.best)
-                                   : "only a `const` or an `unknown` can be set",
-                         "`--set` names `%s`, but the program has no such constant", near.word);
-    }
-}
-
-/* ---- Declarations ---- */
 
 static Value within_total(Checker *checker, const Expr *name, Value value) {
     if (checker->definition_count + checker->program->unknown_total + value_size(value) <= CHECK_MAX_COMPONENTS)

@@ -1,8 +1,6 @@
 #include "model/describe.h"
 
-#include "base/memory.h"
 #include "symbolic/print.h"
-#include "symbolic/walk.h"
 
 #include <stdlib.h>
 
@@ -69,7 +67,7 @@ static bool print_leaf(const void *context, const NodeInfo *leaf, FILE *stream) 
     switch (leaf->op) {
     case OP_CALL:
         return print_call(problem, leaf, output_name(problem, leaf->index),
-                          program->networks[problem_network_of(problem, leaf->index)].coordinates, stream);
+                          problem_callee(problem, leaf)->coordinates, stream);
     case OP_EXTERNAL:
         return print_call(problem, leaf, program->externals[leaf->index].name,
                           program->externals[leaf->index].coordinates, stream);
@@ -99,20 +97,6 @@ const char *describe_node(const Problem *problem, Node node) {
     const char *kept = pdec_arena_format(problem->arena, "%s", text);
     free(text);
     return kept;
-}
-
-double *describe_constants(const Problem *problem) {
-    double *values = PDEC_NEW(double, problem->program.constant_total);
-    for (size_t i = 0; i < problem->program.constant_total; i++)
-        values[i] = node_of_constants(problem->graph, problem->scalars[i], values);
-    return values;
-}
-
-double describe_value(const Problem *problem, Node node) {
-    double *values = describe_constants(problem);
-    const double value = node_of_constants(problem->graph, node, values);
-    free(values);
-    return value;
 }
 
 const char *describe_place(const Problem *problem, size_t place) {

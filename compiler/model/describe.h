@@ -9,10 +9,4 @@ const char *describe_node(const Problem *problem, Node node);
 /* As in "the boundary where x = 0". */
 const char *describe_place(const Problem *problem, size_t place);
 
-/* The value of each scalar that is a constant, in a new array. */
-double *describe_constants(const Problem *problem);
-
-/* The value of an expression of constants as the program defines them; NaN for any other. */
-double describe_value(const Problem *problem, Node node);
-
 #endif

@@ -1,5 +1,9 @@
-/* Operators, lists and conditions. */
-#include "model/checker.h"
+#include "model/expression.h"
+
+#include "model/call.h"
+#include "model/constant.h"
+#include "model/input.h"
+#include "model/value.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,7 +34,7 @@ Value evaluate_condition(Checker *checker, const Expr *expr) {
 
 static Value evaluate_column(Checker *checker, const Expr *expr) {
     const PdecInput input = {.kind = PDEC_COLUMN, .column = expr->text, .span = checker_span(checker, expr)};
-    return value_number(checker, checker_input(checker, input));
+    return value_number(checker, input_leaf(checker, input));
 }
 
 static Value evaluate_list(Checker *checker, const Expr *expr) {

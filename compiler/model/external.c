@@ -1,5 +1,11 @@
-/* Fields, polygons and Karhunen-Loeve fields: what the runtime evaluates for generated code. */
-#include "model/checker.h"
+#include "model/external.h"
+
+#include "model/constant.h"
+#include "model/coordinate.h"
+#include "model/expression.h"
+#include "model/option.h"
+#include "model/scope.h"
+#include "model/value.h"
 
 #include <string.h>
 
@@ -20,8 +26,8 @@ static PdecInterpolation interpolation_of(Checker *checker, const Statement *sta
     static const char *const kinds[] = {
         [PDEC_MONOTONE] = "monotone", [PDEC_SPLINE] = "spline", [PDEC_LINEAR] = "linear", [PDEC_STEP] = "step", NULL};
     const Expr *given = NULL;
-    checker_options(checker, statement->options, "a `field`", names, &given);
-    const size_t kind = given ? checker_choice(checker, given, "interpolation", kinds) : PDEC_NONE;
+    options_sort(checker, statement->options, "a `field`", names, &given);
+    const size_t kind = given ? option_choose(checker, given, "interpolation", kinds) : PDEC_NONE;
     return kind == PDEC_NONE ? PDEC_MONOTONE : (PdecInterpolation)kind;
 }
 
@@ -112,7 +118,7 @@ static size_t outside_test(Checker *checker, const PdecNetwork *network) {
 }
 
 Node external_outside(Checker *checker, const NodeInfo *call) {
-    const PdecNetwork *network = &checker->program->networks[problem_network_of(checker->problem, call->index)];
+    const PdecNetwork *network = problem_callee(checker->problem, call);
     return node_call(checker->graph, OP_EXTERNAL, outside_test(checker, network), (PdecPartial){0}, call->operands,
                      call->arity);
 }
@@ -156,7 +162,7 @@ Value external_kle(Checker *checker, const Expr *call) {
     const Expr *options[2];
     const Value xi = evaluate_numbers(checker, expr_operand(call, 0));
     const SpaceAxes space = coordinates_of_space(checker, call);
-    if (!checker_options(checker, (Exprs){call->operands.items + 1, call->operands.count - 1}, "`kle`", names, options))
+    if (!options_sort(checker, (Exprs){call->operands.items + 1, call->operands.count - 1}, "`kle`", names, options))
         return POISON;
     if (!options[0])
         return checker_fail(checker, call, "add `length = ...`", "`kle` needs its correlation length");

@@ -1,7 +1,6 @@
-/* Round holes in the domain. Near a well or a pin the answer varies on the scale of the distance from it, which may be
- * a thousandth of the box. So the runtime crowds points there, and networks of free shape read features of that scale.
- */
-#include "model/checker.h"
+#include "model/hole.h"
+
+#include "model/constant.h"
 #include "symbolic/derive.h"
 #include "symbolic/walk.h"
 

@@ -1,7 +1,17 @@
-/* Sums and integrals. A series and a quadrature are written out; an integral over space is a leaf with a kernel and a
- * place of its own. */
+#include "model/integral.h"
+
 #include "base/gauss.h"
-#include "model/checker.h"
+#include "model/axes.h"
+#include "model/calculus.h"
+#include "model/constant.h"
+#include "model/coordinate.h"
+#include "model/expression.h"
+#include "model/input.h"
+#include "model/jump.h"
+#include "model/option.h"
+#include "model/place.h"
+#include "model/scope.h"
+#include "model/value.h"
 
 #include <math.h>
 
@@ -86,7 +96,7 @@ static Value integrate_along(Checker *checker, const Expr *call) {
     const char *name = bound_name(checker, call);
     const Expr *nodes = NULL;
     long count = DEFAULT_NODES;
-    if (!name || !checker_options(checker, (Exprs){call->operands.items + 4, call->operands.count - 4}, "`integral`",
+    if (!name || !options_sort(checker, (Exprs){call->operands.items + 4, call->operands.count - 4}, "`integral`",
                                   names, &nodes))
         return POISON;
     const size_t coordinate = scope_coordinate(checker, name);
@@ -142,7 +152,7 @@ Node integral_beside(Checker *checker, Node leaf, Node integrand) {
 static Value integrate_over(Checker *checker, const Expr *call) {
     static const char *const regions[] = {[PDEC_INTERIOR] = "domain", [PDEC_BOUNDARY] = "boundary", NULL};
     const Expr *over = expr_operand(call, 0), *body = expr_operand(over, 0);
-    const size_t region = checker_choice(checker, expr_operand(over, 1), "region", regions);
+    const size_t region = option_choose(checker, expr_operand(over, 1), "region", regions);
     const Quadrature outer = checker->quadrature;
     const size_t quadratures = checker->quadrature_count;
     checker->quadrature = QUADRATURE_STATED;
@@ -152,7 +162,7 @@ static Value integrate_over(Checker *checker, const Expr *call) {
     checker->quadrature = outer;
     checker->quadrature_count = quadratures;
     if (coordinates_of_space(checker, call).count == 0 || region == PDEC_NONE || !integrand.kind || !where.kind ||
-        !term_check_inputs(checker, body, integrand.nodes, value_size(integrand), region == PDEC_BOUNDARY, false) ||
+        !inputs_check(checker, body, integrand.nodes, value_size(integrand), region == PDEC_BOUNDARY, false) ||
         !calculus_check_streams(checker, body, integrand.nodes, value_size(integrand)))
         return POISON;
     if (value_reads(checker, integrand, READS_INTEGRAL))

@@ -1,8 +1,6 @@
-/* Differentiating across a jump drops a delta function. Whether the jump lies inside a term's place shows only on its
- * points, so a derivative keeps each delta function as a mark: a call whose argument is the level at which the jump
- * lies. Marks follow an expression through `let`, calls and `if`. A term hands them to its audit, and then drops them.
- */
-#include "model/checker.h"
+#include "model/jump.h"
+
+#include "model/value.h"
 #include "symbolic/derive.h"
 #include "symbolic/walk.h"
 

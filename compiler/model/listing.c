@@ -15,7 +15,7 @@ static void print_values(FILE *stream, const Problem *problem, const size_t *sca
     fputs(is_vector ? "[" : "", stream);
     for (size_t i = 0; i < pdec_min(size, SHOWN_COMPONENTS); i++)
         fprintf(stream, "%s%.10g", i ? ", " : "",
-                describe_value(problem, problem->scalars[scalars ? scalars[i] : first + i]));
+                problem_value(problem, problem->scalars[scalars ? scalars[i] : first + i]));
     if (size > SHOWN_COMPONENTS)
         fprintf(stream, ", ... %zu in all", size);
     fputs(is_vector ? "]" : "", stream);

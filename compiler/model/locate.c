@@ -1,5 +1,10 @@
-/* A term's place: its kind's region, cut by `where`, `otherwise` and pinned calls, or the rows of a table. */
-#include "model/checker.h"
+#include "model/locate.h"
+
+#include "model/axes.h"
+#include "model/constant.h"
+#include "model/coordinate.h"
+#include "model/place.h"
+#include "model/value.h"
 #include "symbolic/walk.h"
 
 #include <math.h>
@@ -28,7 +33,7 @@ static Nodes arguments_for(Checker *checker, Nodes calls, size_t coordinate) {
     for (size_t i = 0; i < calls.count; i++) {
         const NodeInfo *call = node_info(checker->graph, calls.nodes[i]);
         for (size_t k = 0; k < call->arity; k++)
-            if (call_coordinate(checker, call, k) == coordinate)
+            if (problem_call_coordinate(checker->problem, call, k) == coordinate)
                 PDEC_PUSH(checker->arena, arguments, count, call->operands[k]);
     }
     return (Nodes){arguments, count};
@@ -163,20 +168,6 @@ static void locate_in_table(Checker *checker, const Statement *statement, Relati
     location->place.columns = columns;
 }
 
-bool checker_has_boundary(const Checker *checker) {
-    bool has_space = false;
-    for (size_t c = 0; c < checker->program->coordinate_count; c++) {
-        const PdecCoordinate *coordinate = &checker->program->coordinates[c];
-        if (coordinate->role == PDEC_SPACE && !coordinate->periodic)
-            return true;
-        has_space |= coordinate->role == PDEC_SPACE;
-    }
-    for (size_t s = 0; has_space && s < checker->tree->count; s++)
-        if (checker->tree->statements[s].keyword == KEYWORD_DOMAIN)
-            return true;
-    return false;
-}
-
 static PdecRegion region_of(PdecTermKind kind) {
     static const PdecRegion regions[PDEC_REFERENCE + 1] = {
         [PDEC_INITIAL] = PDEC_FIRST_TIME, [PDEC_FINAL] = PDEC_LAST_TIME, [PDEC_BOUNDARY_TERM] = PDEC_BOUNDARY};
@@ -188,7 +179,7 @@ static bool check_region(Checker *checker, const Statement *statement, PdecRegio
     if (is_at_one_time(region) && coordinate_of_time(checker) == PDEC_NONE)
         checker_fail(checker, whole, "declare `time t in [0, 1]`; a condition at one end of space is a `boundary`",
                      "`%s` needs a time coordinate", whole->text);
-    else if (region == PDEC_BOUNDARY && !checker_has_boundary(checker))
+    else if (region == PDEC_BOUNDARY && !domain_has_boundary(checker))
         checker_fail(
             checker, whole,
             "a `periodic` coordinate has none and needs no condition; the ends of time take `initial` and `final`",

@@ -1,7 +1,16 @@
-/* Networks: their outputs, their shape, and the features that their first layer reads. */
+#include "model/network.h"
+
 #include "base/memory.h"
 #include "base/random.h"
-#include "model/checker.h"
+#include "model/axes.h"
+#include "model/call.h"
+#include "model/constant.h"
+#include "model/coordinate.h"
+#include "model/expression.h"
+#include "model/jump.h"
+#include "model/option.h"
+#include "model/scope.h"
+#include "model/value.h"
 #include "symbolic/operators.h"
 #include "symbolic/walk.h"
 
@@ -16,10 +25,6 @@ enum {
     FEATURE_PROBES = 256,
     PERIOD_PROBES = 16
 };
-
-size_t call_coordinate(const Checker *checker, const NodeInfo *call, size_t argument) {
-    return checker->program->networks[problem_network_of(checker->problem, call->index)].coordinates[argument];
-}
 
 typedef struct {
     const Checker *checker;
@@ -192,7 +197,7 @@ static void read_shape(Checker *checker, const Expr *shape, PdecNetwork *network
                      "expected the shape of a network");
         return;
     }
-    checker_options(checker, shape->operands, "`mlp`", names, options);
+    options_sort(checker, shape->operands, "`mlp`", names, options);
     if (options[LAYERS])
         read_layers(checker, options[LAYERS], network);
     if (options[ACTIVATION] || options[LAYERS]) {

@@ -1,5 +1,15 @@
-/* What a run writes and plots. */
-#include "model/checker.h"
+#include "model/output.h"
+
+#include "model/audit.h"
+#include "model/axes.h"
+#include "model/calculus.h"
+#include "model/call.h"
+#include "model/expression.h"
+#include "model/input.h"
+#include "model/jump.h"
+#include "model/place.h"
+#include "model/scope.h"
+#include "model/value.h"
 
 static const char *component_name(Checker *checker, const char *name, Value value, size_t index) {
     PdecArena *arena = checker->problem->arena;
@@ -37,7 +47,7 @@ static void add_expression(Checker *checker, const Expr *item) {
         refined = jump_strip_all(checker, evaluate_numbers(checker, expr));
         checker->quadrature = QUADRATURE_STATED;
     }
-    if (!term_check_inputs(checker, expr, value.nodes, value_size(value), false, false) ||
+    if (!inputs_check(checker, expr, value.nodes, value_size(value), false, false) ||
         !calculus_check_streams(checker, expr, value.nodes, value_size(value)))
         return;
     const char *name = checker_source(checker, expr_is_naming(item) ? expr_operand(item, 0) : item);

@@ -56,6 +56,23 @@ size_t problem_network_of(const Problem *problem, size_t output) {
     return network;
 }
 
+const PdecNetwork *problem_callee(const Problem *problem, const NodeInfo *call) {
+    return &problem->program.networks[problem_network_of(problem, call->index)];
+}
+
+size_t problem_call_coordinate(const Problem *problem, const NodeInfo *call, size_t argument) {
+    return problem_callee(problem, call)->coordinates[argument];
+}
+
+size_t problem_time_order(const Problem *problem, const NodeInfo *call) {
+    size_t order = 0;
+    for (size_t i = 0; i < call->partial.order; i++) {
+        const size_t coordinate = problem_call_coordinate(problem, call, call->partial.axes[i]);
+        order += problem->program.coordinates[coordinate].role == PDEC_TIME;
+    }
+    return order;
+}
+
 Node problem_low(const Problem *problem, size_t coordinate) {
     return problem->scalars[problem->program.coordinates[coordinate].low];
 }
@@ -68,4 +85,18 @@ Node problem_half_range(const Problem *problem, size_t coordinate) {
     Graph *graph = problem->graph;
     return node_scale(graph, 0.5,
                       node_subtract(graph, problem_high(problem, coordinate), problem_low(problem, coordinate)));
+}
+
+double *problem_constants(const Problem *problem) {
+    double *values = PDEC_NEW(double, problem->program.constant_total);
+    for (size_t i = 0; i < problem->program.constant_total; i++)
+        values[i] = node_of_constants(problem->graph, problem->scalars[i], values);
+    return values;
+}
+
+double problem_value(const Problem *problem, Node node) {
+    double *values = problem_constants(problem);
+    const double value = node_of_constants(problem->graph, node, values);
+    free(values);
+    return value;
 }

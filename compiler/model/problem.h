@@ -54,9 +54,20 @@ size_t problem_add_kernel(Problem *problem, const Node *components, size_t count
 /* The network that has this output, among those of all networks. */
 size_t problem_network_of(const Problem *problem, size_t output);
 
+/* Of a network's call: the network, the coordinate that an argument stands for, and the order in time. */
+const PdecNetwork *problem_callee(const Problem *problem, const NodeInfo *call);
+size_t problem_call_coordinate(const Problem *problem, const NodeInfo *call, size_t argument);
+size_t problem_time_order(const Problem *problem, const NodeInfo *call);
+
 /* The ends of a coordinate's range, and half of its length. */
 Node problem_low(const Problem *problem, size_t coordinate);
 Node problem_high(const Problem *problem, size_t coordinate);
 Node problem_half_range(const Problem *problem, size_t coordinate);
+
+/* The value of each scalar that is a constant, in a new array. */
+double *problem_constants(const Problem *problem);
+
+/* The value of an expression of constants as the program defines them; NaN for any other. */
+double problem_value(const Problem *problem, Node node);
 
 #endif

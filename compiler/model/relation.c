@@ -1,6 +1,11 @@
-/* What a term says, as pairs of scalars. */
-#include "model/checker.h"
+#include "model/relation.h"
+
+#include "model/builtin.h"
+#include "model/expression.h"
+#include "model/jump.h"
+#include "model/scope.h"
 #include "model/sensitivity.h"
+#include "model/value.h"
 
 #include <string.h>
 

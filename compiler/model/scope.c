@@ -1,6 +1,6 @@
-/* Names. The scope is a chain that only grows at its head, so a function keeps the scope that it was declared in. */
+#include "model/scope.h"
+
 #include "base/memory.h"
-#include "model/checker.h"
 
 #include <string.h>
 

@@ -7,17 +7,13 @@
 #include <float.h>
 #include <stdlib.h>
 
-static const PdecNetwork *network_of(const Problem *problem, const NodeInfo *call) {
-    return &problem->program.networks[problem_network_of(problem, call->index)];
-}
-
 /* The size of a derivative of a function that varies by its output's scale across the box. */
 static Node plain_size(Problem *problem, const NodeInfo *call) {
     Graph *graph = problem->graph;
     Node size = node_leaf(graph, OP_SCALING, 2 * call->index + 1);
     for (size_t i = 0; i < call->partial.order; i++)
         size = node_divide(graph, size,
-                           problem_half_range(problem, network_of(problem, call)->coordinates[call->partial.axes[i]]));
+                           problem_half_range(problem, problem_call_coordinate(problem, call, call->partial.axes[i])));
     return size;
 }
 
@@ -86,16 +82,12 @@ static void add_curvature(Problem *problem, PdecTerm *term) {
 }
 
 static void describe_call(const Problem *problem, const NodeInfo *call, PdecTerm *term) {
-    const PdecNetwork *network = network_of(problem, call);
     term->order = pdec_max(term->order, call->partial.order);
-    for (size_t axis = 0; axis < network->coordinate_count; axis++) {
-        if (problem->program.coordinates[network->coordinates[axis]].role != PDEC_TIME)
-            continue;
-        size_t order = 0;
-        for (size_t i = 0; i < call->partial.order; i++)
-            order += call->partial.axes[i] == axis;
-        term->time_order = pdec_max(term->time_order, order);
-        term->is_local &= call->operands[axis] == node_leaf(problem->graph, OP_COORDINATE, network->coordinates[axis]);
+    term->time_order = pdec_max(term->time_order, problem_time_order(problem, call));
+    for (size_t i = 0; i < call->arity; i++) {
+        const size_t c = problem_call_coordinate(problem, call, i);
+        if (problem->program.coordinates[c].role == PDEC_TIME)
+            term->is_local &= call->operands[i] == node_leaf(problem->graph, OP_COORDINATE, c);
     }
 }
 

@@ -1,13 +1,18 @@
-/* A network knows nothing outside the domain, yet gives a number there. For each output this builds a kernel that says
- * where the output rests on such a number. */
-#include "model/checker.h"
+#include "model/stray.h"
+
+#include "model/axes.h"
+#include "model/constant.h"
+#include "model/external.h"
+#include "model/integral.h"
+#include "model/scope.h"
+#include "model/value.h"
 #include "symbolic/walk.h"
 
 #include <stdlib.h>
 
 Node stray_share(Checker *checker, const NodeInfo *call, size_t argument) {
     Graph *graph = checker->graph;
-    const size_t c = call_coordinate(checker, call, argument);
+    const size_t c = problem_call_coordinate(checker->problem, call, argument);
     const Node value = call->operands[argument];
     if (checker->program->coordinates[c].periodic || value == node_leaf(graph, OP_COORDINATE, c))
         return NODE_ZERO;
@@ -26,7 +31,7 @@ typedef struct {
 /* Whether the call moves a coordinate that is in both sets. */
 static bool moves(const Checker *checker, const NodeInfo *call, const Axes *a, const Axes *b) {
     for (size_t i = 0; i < call->arity; i++) {
-        const size_t c = call_coordinate(checker, call, i);
+        const size_t c = problem_call_coordinate(checker->problem, call, i);
         if (a->has[c] && b->has[c] && call->operands[i] != node_leaf(checker->graph, OP_COORDINATE, c))
             return true;
     }

@@ -1,6 +1,17 @@
-/* A statement such as `equation` becomes terms: each a place and a kernel. */
+#include "model/term.h"
+
 #include "base/memory.h"
-#include "model/checker.h"
+#include "model/audit.h"
+#include "model/axes.h"
+#include "model/calculus.h"
+#include "model/constant.h"
+#include "model/input.h"
+#include "model/integral.h"
+#include "model/jump.h"
+#include "model/locate.h"
+#include "model/option.h"
+#include "model/place.h"
+#include "model/relation.h"
 #include "symbolic/derive.h"
 #include "symbolic/walk.h"
 
@@ -24,25 +35,6 @@ typedef struct {
     Nodes components, refined;
 } Draft;
 
-bool term_check_inputs(Checker *checker, const Expr *at, const Node *nodes, size_t count, bool has_normal,
-                       bool has_table) {
-    Walk leaves = walk_leaves(checker->graph, nodes, count, READS_INPUT);
-    bool is_valid = true;
-    for (size_t i = 0; is_valid && i < leaves.count; i++) {
-        const PdecInput *input = &checker->program->inputs[node_info(checker->graph, leaves.nodes[i])->index];
-        is_valid = input->kind == PDEC_NORMAL ? has_normal : has_table;
-        if (!is_valid && input->kind == PDEC_NORMAL)
-            checker_fail(
-                checker, at, "on an interface, write the direction out, as in `u_x` or `dot(grad(u), [x, y]/r)`",
-                "`normal` and `dn` exist only in the relation of a `boundary` term, or in an integral over it");
-        else if (!is_valid)
-            checker_fail(checker, at, "add `from \"FILE.csv\"` to the term, or declare a `field`",
-                         "the column \"%s\" has no table to come from", input->column);
-    }
-    walk_destroy(&leaves);
-    return is_valid;
-}
-
 static void read_options(Checker *checker, Draft *draft) {
     enum {
         POINTS,
@@ -52,7 +44,7 @@ static void read_options(Checker *checker, Draft *draft) {
     };
     static const char *const names[] = {"points", "weight", "missing", NULL};
     const Expr *options[OPTION_COUNT];
-    checker_options(checker, draft->statement->options, "a term", names, options);
+    options_sort(checker, draft->statement->options, "a term", names, options);
     long points = 0;
     if (options[POINTS])
         constant_integer(checker, options[POINTS], "`points`", 1, MOST_POINTS, &points);
@@ -240,7 +232,7 @@ static void declare_relation(Checker *checker, const Statement *statement, const
     draft.term.is_inequality = relation.is_inequality;
     draft.components = components_of(checker, &draft, relation);
     draft.refined = components_of(checker, &draft, refined);
-    if (!term_check_inputs(checker, body, draft.components.nodes, draft.components.count, kind == PDEC_BOUNDARY_TERM,
+    if (!inputs_check(checker, body, draft.components.nodes, draft.components.count, kind == PDEC_BOUNDARY_TERM,
                            statement->from) ||
         !check_trainable(checker, &draft))
         return;

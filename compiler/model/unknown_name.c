@@ -1,6 +1,7 @@
-/* What an unknown name was probably meant to be. */
+#include "model/unknown_name.h"
+
 #include "base/memory.h"
-#include "model/checker.h"
+#include "model/scope.h"
 #include "syntax/suggest.h"
 
 #include <ctype.h>

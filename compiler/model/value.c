@@ -1,5 +1,6 @@
-/* Values: a shape, and a node for each component. */
-#include "model/checker.h"
+#include "model/value.h"
+
+#include "model/axes.h"
 #include "symbolic/walk.h"
 
 Value value_create(Checker *checker, size_t rank, size_t rows, size_t columns, Node **nodes) {

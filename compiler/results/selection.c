@@ -1,7 +1,6 @@
 #include "results/selection.h"
 
 #include "base/memory.h"
-#include "model/describe.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,7 +37,7 @@ static double constant_in(const Solution *solution, const char *text) {
     Problem *problem = problem_check(&request, &(PdecDiagnostics){0});
     double value = NAN;
     if (problem && problem->program.output_count == 1)
-        value = describe_value(problem, problem->kernels[problem->program.outputs->kernel].components.nodes[0]);
+        value = problem_value(problem, problem->kernels[problem->program.outputs->kernel].components.nodes[0]);
     problem_destroy(problem);
     return value;
 }

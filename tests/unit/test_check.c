@@ -22,7 +22,7 @@ static Problem *check_with(const char *text, const char *setting) {
 static double leaf_value(const void *context, const NodeInfo *leaf, const double *arguments) {
     const Problem *problem = context;
     if (leaf->op == OP_CONSTANT)
-        return describe_value(problem, problem->scalars[leaf->index]);
+        return problem_value(problem, problem->scalars[leaf->index]);
     if (leaf->op != OP_CALL)
         return 0.3 + 0.2 * (double)leaf->index;
     double value = 1;
@@ -187,8 +187,8 @@ static void settings_reach_what_derives_from_them(void) {
                                   "a=[5, 7, pi]");
     const PdecProgram *program = &problem->program;
     CU_ASSERT_EQUAL(program->constant_total, 6);
-    ASSERT_NEAR(describe_value(problem, problem_high(problem, 0)), 7, 0);
-    ASSERT_NEAR(describe_value(problem, problem->scalars[program->constants[1].first]), 10, 0);
+    ASSERT_NEAR(problem_value(problem, problem_high(problem, 0)), 7, 0);
+    ASSERT_NEAR(problem_value(problem, problem->scalars[program->constants[1].first]), 10, 0);
     CU_ASSERT(!program->constants[0].fixes_shape && !program->constants[1].fixes_shape);
     CU_ASSERT(program->constants[2].fixes_shape && program->constants[3].fixes_shape);
     problem_destroy(problem);

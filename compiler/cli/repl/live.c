@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "cli/repl/outline.h"
-#include "model/describe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +27,7 @@ static bool differ_in_constants_alone(const Outline *a, const Outline *b) {
 }
 
 static bool shapes_agree(const Problem *old, const Problem *new, const double *values) {
-    double *before = describe_constants(old);
+    double *before = problem_constants(old);
     bool agree = true;
     for (size_t c = 0; agree && c < old->program.constant_count; c++) {
         const PdecConstant *a = &old->program.constants[c], *b = &new->program.constants[c];
@@ -72,7 +71,7 @@ bool live_update(Live *live, PdecText file, PdecArena *arena, PdecDiagnostics *d
     Problem *problem = live_check(&(CheckRequest){.file = file, .is_partial = true}, diagnostics);
     if (!problem)
         return false;
-    double *values = describe_constants(problem);
+    double *values = problem_constants(problem);
     bool is_built = false;
     if (code_serves(live->compiled, problem, values, arena)) {
         const bool is_as_compiled = strcmp(live->compiled->program->text, file.text) == 0;
