@@ -4,7 +4,7 @@
 #include "compile.h"
 #include "model/describe.h"
 #include "model/listing.h"
-#include "results/places.h"
+#include "results/picture/places.h"
 #include "run/inputs.h"
 #include "run/settings.h"
 #include "run/verdict.h"

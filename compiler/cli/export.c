@@ -1,4 +1,4 @@
-#include "results/export.h"
+#include "results/export/export.h"
 
 #include "base/memory.h"
 #include "cli/commands.h"

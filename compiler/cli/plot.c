@@ -1,11 +1,11 @@
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/view.h"
-#include "results/gnuplot.h"
+#include "results/picture/gnuplot.h"
 #include "results/report.h"
 #include "results/selection.h"
-#include "results/slice.h"
-#include "results/terminal.h"
+#include "results/picture/slice.h"
+#include "results/picture/terminal.h"
 
 enum {
     DETAIL = 500,

@@ -2,7 +2,7 @@
 #ifndef PDEC_RESULTS_PAGE_H
 #define PDEC_RESULTS_PAGE_H
 
-#include "results/figure.h"
+#include "results/picture/figure.h"
 
 #include <jansson.h>
 #include <stdio.h>

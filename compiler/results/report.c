@@ -1,10 +1,10 @@
 #include "results/report.h"
 
 #include "base/memory.h"
-#include "results/course.h"
-#include "results/gnuplot.h"
+#include "results/picture/course.h"
+#include "results/picture/gnuplot.h"
 #include "results/page.h"
-#include "results/residuals.h"
+#include "results/picture/residuals.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "trainer/output.h"
 
 #include "base/file.h"
-#include "results/save.h"
+#include "save.h"
 
 #include <elf.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Training alone decides when a network has several branches, so the exports of one are tested on a model made here. */
 #include "base/memory.h"
 #include "base/random.h"
-#include "results/tape.h"
+#include "results/export/tape.h"
 #include "suite.h"
 #include "symbolic/operators.h"
 

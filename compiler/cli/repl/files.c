@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/repl/prompt.h"
 #include "cli/repl/rewrite.h"
-#include "results/save.h"
+#include "save.h"
 #include "run/saved.h"
 
 #include <stdlib.h>
