@@ -73,14 +73,11 @@ static bool bench(const Compiled *compiled, double compile_seconds, PdecDiagnost
 }
 
 PdecExit command_bench(int argc, char **argv, PdecArena *arena) {
-    static const PdecFlag threads_flag = {
-        "threads", PDEC_FLAG_COUNT, 0, "N", "(default OMP_NUM_THREADS, or all cores)", .least = 1, .most = 1024};
     PdecPrecision precision = PDEC_F64;
     PdecWords sets = {0};
     size_t threads = (size_t)omp_get_max_threads();
-    const PdecFlagGroup groups[] = {command_precision_flag(&precision),
-                                    command_set_flag(&sets),
-                                    {.flags = &threads_flag, .count = 1, .fields = &threads}};
+    const PdecFlagGroup groups[] = {command_precision_flag(&precision), command_set_flag(&sets),
+                                    command_threads_flag(&threads)};
     const PdecCommandLine line = {
         .command = "pdec bench",
         .about = "Times one evaluation of the loss and its gradient, and prints the median as JSON.",

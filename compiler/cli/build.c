@@ -1,9 +1,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/commands.h"
-#include "compile.h"
+#include "cli/rehearsal.h"
 #include "run/inputs.h"
-#include "run/run.h"
 #include "trainer/link.h"
 #include "trainer/output.h"
 
@@ -89,33 +88,18 @@ static bool tables_fit(const PdecInstance *instance, PdecDiagnostics *diagnostic
     return true;
 }
 
-/* Whatever would stop the trainer before its first step is reported now, while the program is at hand. */
-static bool can_train(const PdecInstance *instance, PdecArena *arena, PdecDiagnostics *diagnostics) {
-    PdecSchedule schedule;
-    if (pdec_schedule_resolve(instance->program, &(PdecOverrides){0}, arena, diagnostics, &schedule) != PDEC_PROCEED)
-        return false;
-    PdecSession *session = pdec_session_create(instance, NULL, 0, diagnostics);
-    PdecJudge *judge = session ? pdec_judge_create(session, diagnostics) : NULL;
-    const bool is_sound = judge && pdec_session_start(session, &schedule, diagnostics);
-    pdec_judge_destroy(judge);
-    pdec_session_destroy(session);
-    return is_sound;
-}
-
 static PdecExit build(const Compiled *compiled, const BuildOptions *options, PdecArena *arena,
                       PdecDiagnostics *diagnostics) {
-    const PdecFileContent *files = pdec_files_choose(compiled->program, options->files, NULL, arena);
-    if (!files)
-        return PDEC_EXIT_USAGE;
-    PdecInstance *instance = pdec_instance_create(compiled->program, compiled->code, NULL, files, diagnostics);
+    Rehearsal rehearsal;
+    const PdecExit status = rehearsal_start(&rehearsal, compiled, options->files, arena, diagnostics);
     FILE *executable = NULL;
-    if (instance && tables_fit(instance, diagnostics) && can_train(instance, arena, diagnostics)) {
-        const PdecTrainer trainer = pack(instance, options, arena);
+    if (status == PDEC_PROCEED && tables_fit(rehearsal.instance, diagnostics)) {
+        const PdecTrainer trainer = pack(rehearsal.instance, options, arena);
         executable = trainer_link(&trainer, compiled->plan, &options->link, diagnostics);
     }
-    pdec_instance_destroy(instance);
+    rehearsal_end(&rehearsal);
     if (!executable)
-        return PDEC_EXIT_ERROR;
+        return status == PDEC_PROCEED ? PDEC_EXIT_ERROR : status;
     const bool is_written = output_write(options->out, executable, diagnostics);
     fclose(executable);
     if (is_written)

@@ -1,14 +1,10 @@
-/* Does all that `run` does before its first step, and prints the problem as it was understood. */
+/* Rehearses a run, and prints the problem as it was understood. */
 #include "base/memory.h"
 #include "cli/commands.h"
-#include "compile.h"
+#include "cli/rehearsal.h"
 #include "model/describe.h"
 #include "model/listing.h"
 #include "results/picture/places.h"
-#include "run/inputs.h"
-#include "run/settings.h"
-#include "run/verdict.h"
-#include "train/loop.h"
 
 #include <string.h>
 
@@ -59,34 +55,17 @@ static void print_problem(const Compiled *compiled, const PdecSession *session, 
     listing_outputs(stdout, compiled->problem, LINE_WIDTH);
 }
 
-static void check_session(const Compiled *compiled, PdecSession *session, const PdecSchedule *schedule,
-                          PdecDiagnostics *diagnostics) {
-    PdecJudge *judge = pdec_judge_create(session, diagnostics);
-    if (judge && pdec_session_start(session, schedule, diagnostics))
-        print_problem(compiled, session, judge);
-    pdec_judge_destroy(judge);
-}
-
 static PdecExit check_compiled(const Compiled *compiled, const CheckOptions *options, PdecArena *arena,
                                PdecDiagnostics *diagnostics) {
-    PdecSchedule schedule;
-    const PdecExit status =
-        pdec_schedule_resolve(compiled->program, &(PdecOverrides){0}, arena, diagnostics, &schedule);
+    Rehearsal rehearsal;
+    const PdecExit status = rehearsal_start(&rehearsal, compiled, options->files, arena, diagnostics);
+    if (status == PDEC_PROCEED)
+        print_problem(compiled, rehearsal.session, rehearsal.judge);
+    if (rehearsal.session && options->plot)
+        places_plot(rehearsal.instance, options->plot, diagnostics);
+    rehearsal_end(&rehearsal);
     if (status != PDEC_PROCEED)
         return status;
-    const PdecFileContent *files = pdec_files_choose(compiled->program, options->files, NULL, arena);
-    if (!files)
-        return PDEC_EXIT_USAGE;
-    PdecInstance *instance = pdec_instance_create(compiled->program, compiled->code, NULL, files, diagnostics);
-    if (!instance)
-        return PDEC_EXIT_ERROR;
-    PdecSession *session = pdec_session_create(instance, NULL, 0, diagnostics);
-    if (session)
-        check_session(compiled, session, &schedule, diagnostics);
-    if (session && options->plot)
-        places_plot(instance, options->plot, diagnostics);
-    pdec_session_destroy(session);
-    pdec_instance_destroy(instance);
     return diagnostics->error_count ? PDEC_EXIT_ERROR : PDEC_EXIT_SUCCESS;
 }
 

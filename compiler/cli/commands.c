@@ -62,3 +62,9 @@ PdecFlagGroup command_set_flag(PdecWords *sets) {
         .name = "set", .kind = PDEC_FLAG_TEXTS, .value = "NAME=VALUE", .help = "replace a constant"};
     return (PdecFlagGroup){.flags = &flag, .count = 1, .fields = sets};
 }
+
+PdecFlagGroup command_threads_flag(size_t *threads) {
+    static const PdecFlag flag = {"threads",  PDEC_FLAG_COUNT, 0, "N", "(default OMP_NUM_THREADS, or all cores)",
+                                  .least = 1, .most = 1024};
+    return (PdecFlagGroup){.flags = &flag, .count = 1, .fields = threads};
+}

@@ -33,8 +33,9 @@ PdecExit command_take_program(PdecCommandLine line, int argc, char **argv, PdecA
  * `--set` values. */
 PdecExit command_blame(const CheckRequest *request);
 
-/* `--precision`, and `--set` for the commands that lack the flags of a run. */
+/* `--precision`; and `--set` and `--threads`, for the commands that lack the flags of a run. */
 PdecFlagGroup command_precision_flag(PdecPrecision *precision);
 PdecFlagGroup command_set_flag(PdecWords *sets);
+PdecFlagGroup command_threads_flag(size_t *threads);
 
 #endif

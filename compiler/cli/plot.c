@@ -2,10 +2,10 @@
 #include "cli/commands.h"
 #include "cli/view.h"
 #include "results/picture/gnuplot.h"
-#include "results/report.h"
-#include "results/selection.h"
 #include "results/picture/slice.h"
 #include "results/picture/terminal.h"
+#include "results/report.h"
+#include "results/selection.h"
 
 enum {
     DETAIL = 500,

@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-typedef struct {
-    size_t seed, threads;
-} ReplOptions;
-
 /* Says whether every entry went well. */
 static bool converse(Prompt *prompt, EntryReader *reader) {
     bool is_flawless = true;
@@ -32,14 +28,12 @@ static bool converse(Prompt *prompt, EntryReader *reader) {
 }
 
 PdecExit command_repl(int argc, char **argv, PdecArena *arena) {
-    static const PdecFlag flags[] = {
-        {"seed", PDEC_FLAG_COUNT, offsetof(ReplOptions, seed), "N", "of the first training (default 0)", .most = 1e15},
-        {"threads", PDEC_FLAG_COUNT, offsetof(ReplOptions, threads), "N", "(default OMP_NUM_THREADS, or all cores)",
-         .least = 1, .most = 1024},
-    };
-    ReplOptions options = {0};
+    static const PdecFlag seed_flag = {"seed",      PDEC_FLAG_COUNT, 0, "N", "of the first training (default 0)",
+                                       .most = 1e15};
+    size_t seed = 0, threads = (size_t)omp_get_max_threads();
     PdecPrecision precision = PDEC_F64;
-    const PdecFlagGroup groups[] = {{.flags = flags, .count = PDEC_LENGTH(flags), .fields = &options},
+    const PdecFlagGroup groups[] = {{.flags = &seed_flag, .count = 1, .fields = &seed},
+                                    command_threads_flag(&threads),
                                     command_precision_flag(&precision)};
     const PdecCommandLine line = {.command = "pdec repl",
                                   .operands = "[FILE.pde]",
@@ -52,10 +46,9 @@ PdecExit command_repl(int argc, char **argv, PdecArena *arena) {
     const PdecExit status = pdec_flags_parse(&line, argc, argv, arena, &operands);
     if (status != PDEC_PROCEED)
         return status;
-    if (options.threads)
-        omp_set_num_threads((int)options.threads);
+    omp_set_num_threads((int)threads);
 
-    Prompt *prompt = prompt_create(precision, options.seed);
+    Prompt *prompt = prompt_create(precision, seed);
     EntryReader reader = {.editor = isatty(STDIN_FILENO) ? editor_create(prompt) : NULL};
     if (reader.editor)
         fputs("pdec " PDEC_VERSION ". Type statements and expressions; `help` lists the commands.\n", stderr);

@@ -66,8 +66,8 @@ static bool print_leaf(const void *context, const NodeInfo *leaf, FILE *stream) 
     const PdecProgram *program = &problem->program;
     switch (leaf->op) {
     case OP_CALL:
-        return print_call(problem, leaf, output_name(problem, leaf->index),
-                          problem_callee(problem, leaf)->coordinates, stream);
+        return print_call(problem, leaf, output_name(problem, leaf->index), problem_callee(problem, leaf)->coordinates,
+                          stream);
     case OP_EXTERNAL:
         return print_call(problem, leaf, program->externals[leaf->index].name,
                           program->externals[leaf->index].coordinates, stream);

@@ -19,8 +19,7 @@ Node input_leaf(Checker *checker, PdecInput input) {
                      PDEC_PUSH(checker->problem->arena, program->inputs, program->input_count, input));
 }
 
-bool inputs_check(Checker *checker, const Expr *at, const Node *nodes, size_t count, bool has_normal,
-                       bool has_table) {
+bool inputs_check(Checker *checker, const Expr *at, const Node *nodes, size_t count, bool has_normal, bool has_table) {
     Walk leaves = walk_leaves(checker->graph, nodes, count, READS_INPUT);
     bool is_valid = true;
     for (size_t i = 0; is_valid && i < leaves.count; i++) {

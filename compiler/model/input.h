@@ -8,7 +8,6 @@
 Node input_leaf(Checker *checker, PdecInput input);
 
 /* Reports a normal or a column in a place that has none. */
-bool inputs_check(Checker *checker, const Expr *at, const Node *nodes, size_t count, bool has_normal,
-                       bool has_table);
+bool inputs_check(Checker *checker, const Expr *at, const Node *nodes, size_t count, bool has_normal, bool has_table);
 
 #endif

@@ -97,7 +97,7 @@ static Value integrate_along(Checker *checker, const Expr *call) {
     const Expr *nodes = NULL;
     long count = DEFAULT_NODES;
     if (!name || !options_sort(checker, (Exprs){call->operands.items + 4, call->operands.count - 4}, "`integral`",
-                                  names, &nodes))
+                               names, &nodes))
         return POISON;
     const size_t coordinate = scope_coordinate(checker, name);
     const Node variable =

@@ -12,8 +12,7 @@ Value place_condition(Checker *checker, const Expr *expr, bool has_table) {
     if (value_reads(checker, condition, READS_TRAINABLE | READS_VARIABLE))
         return checker_fail(checker, expr, "put the choice into the relation with `if`, or use `complementary`",
                             "a place cannot depend on what is learnt");
-    return inputs_check(checker, expr, condition.nodes, value_size(condition), false, has_table) ? condition
-                                                                                                      : POISON;
+    return inputs_check(checker, expr, condition.nodes, value_size(condition), false, has_table) ? condition : POISON;
 }
 
 void domain_declare(Checker *checker, const Statement *statement) {

@@ -233,7 +233,7 @@ static void declare_relation(Checker *checker, const Statement *statement, const
     draft.components = components_of(checker, &draft, relation);
     draft.refined = components_of(checker, &draft, refined);
     if (!inputs_check(checker, body, draft.components.nodes, draft.components.count, kind == PDEC_BOUNDARY_TERM,
-                           statement->from) ||
+                      statement->from) ||
         !check_trainable(checker, &draft))
         return;
     if (kind == PDEC_MINIMIZE)

@@ -1,5 +1,7 @@
 #include "results/page.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 static const char HEAD[] =
@@ -132,7 +134,7 @@ static void write_verdict(FILE *stream, const json_t *summary) {
         {"diverged", "values stopped being finite, and these are the last good weights. Do not rely on them"},
         {"interrupted", "a signal ended training; <code>--resume</code> takes it up again"}};
     const char *status = json_string_value(json_object_get(summary, "status"));
-    for (size_t m = 0; m < sizeof meanings / sizeof meanings[0]; m++)
+    for (size_t m = 0; m < PDEC_LENGTH(meanings); m++)
         if (status && !strcmp(status, meanings[m][0]))
             fprintf(stream, "<p class=\"verdict %s\"><b>%s</b> after %.0f steps and %.1f s: %s.</p>\n", status, status,
                     json_number_value(json_object_get(summary, "steps")),

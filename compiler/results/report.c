@@ -1,9 +1,9 @@
 #include "results/report.h"
 
 #include "base/memory.h"
+#include "results/page.h"
 #include "results/picture/course.h"
 #include "results/picture/gnuplot.h"
-#include "results/page.h"
 #include "results/picture/residuals.h"
 
 #include <string.h>

@@ -150,7 +150,7 @@ Node node_rebuild(Graph *graph, Node node, const Node *operands) {
     return info->arity ? node_apply(graph, info->op, operands) : node;
 }
 
-PdecPartial partial_raise(PdecPartial partial, size_t axis) {
+static PdecPartial partial_raise(PdecPartial partial, size_t axis) {
     size_t at = partial.order++;
     for (; at > 0 && partial.axes[at - 1] > axis; at--)
         partial.axes[at] = partial.axes[at - 1];

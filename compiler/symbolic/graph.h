@@ -118,9 +118,6 @@ Node node_apply(Graph *graph, Op op, const Node *operands);
 /* The same operation as `node`, on other operands. */
 Node node_rebuild(Graph *graph, Node node, const Node *operands);
 
-/* One more derivative, of one that is below PDEC_MAX_ORDER. */
-PdecPartial partial_raise(PdecPartial partial, size_t axis);
-
 /* One derivative fewer: the one at `position` among the axes. */
 PdecPartial partial_without(PdecPartial partial, size_t position);
 

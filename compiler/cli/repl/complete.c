@@ -1,5 +1,6 @@
 #include "cli/repl/complete.h"
 
+#include "base/utf8.h"
 #include "cli/repl/dispatch.h"
 #include "model/check.h"
 
@@ -111,7 +112,7 @@ Completion complete(const Outline *outline, const char *line) {
     size_t shared = typed;
     while (first[shared] && first[shared] == last[shared])
         shared++;
-    while (shared > typed && ((unsigned char)first[shared] & 0xc0) == 0x80) /* never part of a character */
+    while (shared > typed && pdec_continues_character(first[shared]))
         shared--;
     return (Completion){offer.choices, pdec_arena_format(offer.arena, "%.*s", (int)(shared - typed), first + typed)};
 }

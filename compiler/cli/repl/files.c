@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/repl/prompt.h"
 #include "cli/repl/rewrite.h"
-#include "save.h"
 #include "run/saved.h"
+#include "save.h"
 
 #include <stdlib.h>
 #include <string.h>

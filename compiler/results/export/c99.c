@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "results/export/export.h"
-#include "save.h"
 #include "results/export/tape.h"
+#include "save.h"
 #include "symbolic/operators.h"
 
 #include <ctype.h>

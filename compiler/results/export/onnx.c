@@ -3,8 +3,8 @@
 #include "results/export/export.h"
 #include "results/export/protobuf.h"
 #include "results/export/restate.h"
-#include "save.h"
 #include "results/export/tape.h"
+#include "save.h"
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "results/picture/script.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 
 #include <math.h>
 #include <string.h>
@@ -22,7 +23,7 @@ static void write_text(FILE *script, const char *text) {
     fputc('"', script);
     for (size_t i = 0; text && text[i]; i++) {
         const unsigned char byte = (unsigned char)text[i];
-        if (i >= MAX_LABEL_BYTES && (byte & 0xc0) != 0x80) {
+        if (i >= MAX_LABEL_BYTES && !pdec_continues_character(text[i])) {
             fputs("...", script);
             break;
         }
