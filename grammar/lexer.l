@@ -71,8 +71,9 @@ NUMBER    ([0-9]+\.?[0-9]*|\.[0-9]+)([eE]([-+]|"−")?[0-9]+)?
 [(\[]               GIVE(SORT_OPENING, yytext[0]);
 [)\]]               GIVE(SORT_CLOSING, yytext[0]);
 [-+*/^,:=<>]        GIVE(SORT_OTHER, yytext[0]);
-"−"|"–"             GIVE(SORT_OTHER, '-');
-"×"|"·"|"⋅"         GIVE(SORT_OTHER, '*');
+"−"|"–"|"‐"|"‑"     GIVE(SORT_OTHER, '-');
+"×"|"·"|"⋅"|"∙"|"∗" GIVE(SORT_OTHER, '*');
+"÷"|"∕"|"⁄"         GIVE(SORT_OTHER, '/');
 "**"                GIVE(SORT_OTHER, '^');
 "=="                GIVE(SORT_OTHER, '=');
 "<="|"≤"|"⩽"        GIVE(SORT_OTHER, T_AT_MOST);

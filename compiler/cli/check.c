@@ -4,6 +4,7 @@
 #include "cli/rehearsal.h"
 #include "model/describe.h"
 #include "model/listing.h"
+#include "results/picture/gnuplot.h"
 #include "results/picture/places.h"
 
 #include <string.h>
@@ -87,6 +88,8 @@ PdecExit command_check(int argc, char **argv, PdecArena *arena) {
                                   .group_count = PDEC_LENGTH(groups)};
     CheckRequest request;
     PdecExit status = command_take_program(line, argc, argv, arena, &sets, &request);
+    if (status == PDEC_PROCEED)
+        status = gnuplot_check_path(options.plot);
     if (status != PDEC_PROCEED)
         return status;
     PdecDiagnostics diagnostics = {.stream = stderr};

@@ -19,8 +19,8 @@ typedef struct {
 
 static PdecExit draw(const Solution *solution, const PlotOptions *options, PdecArena *arena,
                      PdecDiagnostics *diagnostics) {
-    if (options->out && !gnuplot_takes(options->out))
-        return pdec_usage_error("end its name in .png or .svg", "cannot tell the format of %s", options->out);
+    if (gnuplot_check_path(options->out) != PDEC_PROCEED)
+        return PDEC_EXIT_USAGE;
     PdecGrid at;
     const PdecExit status = selection_slice(solution, options->at, &at, diagnostics);
     if (status != PDEC_PROCEED)

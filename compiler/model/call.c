@@ -115,10 +115,39 @@ static bool check_arity(Checker *checker, const Expr *call, const Symbol *symbol
     return symbol->arity > 0 && count == symbol->arity;
 }
 
+/* The coordinate that an argument spells out, or PDEC_NONE. */
+static size_t coordinate_at(Checker *checker, const Expr *call, size_t position) {
+    const Expr *argument = expr_operand(call, position);
+    return argument->kind == EXPR_NAME ? scope_coordinate(checker, argument->text) : PDEC_NONE;
+}
+
+/* Whether the function takes the coordinate, but the call gives it something else there. */
+static bool is_displaced(Checker *checker, const Expr *call, const Symbol *symbol, size_t coordinate) {
+    for (size_t i = 0; i < symbol->arity; i++)
+        if (symbol->signature[i] == coordinate)
+            return coordinate_at(checker, call, i) != coordinate;
+    return false;
+}
+
+/* Books write both u(x, t) and u(t, x). Coordinates of one role may well change places, as in a symmetry. */
+static void doubt_order(Checker *checker, const Expr *call, const Symbol *symbol) {
+    const PdecCoordinate *coordinates = checker->program->coordinates;
+    for (size_t i = 0; i < symbol->arity; i++) {
+        const size_t own = symbol->signature[i], given = own == PDEC_NONE ? own : coordinate_at(checker, call, i);
+        if (given == PDEC_NONE || coordinates[own].role == coordinates[given].role ||
+            !is_displaced(checker, call, symbol, given))
+            continue;
+        checker_warn(checker, call,
+                     TEXT("`%s` takes %s, in that order", symbol->name, scope_list_signature(checker, symbol)),
+                     TEXT("this call gives `%s` in the place of `%s`", coordinates[given].name, coordinates[own].name));
+    }
+}
+
 /* NULL after a mistake. */
 static const Value *evaluate_arguments(Checker *checker, const Expr *call, const Symbol *symbol) {
     if (!check_arity(checker, call, symbol))
         return NULL;
+    doubt_order(checker, call, symbol);
     Value *arguments = PDEC_MAKE(checker->arena, Value, symbol->arity);
     bool is_valid = true;
     for (size_t i = 0; i < symbol->arity; i++) {

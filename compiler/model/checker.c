@@ -6,13 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_among(const Expr *at, const Expr *const *places, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (at && places[i] == at)
+            return true;
+    return false;
+}
+
 Value checker_fail_labelled(Checker *checker, const Expr *at, const char *label, const char *help,
                             const char *message) {
-    if (checker->is_exhausted)
+    if (checker->is_exhausted || is_among(at, checker->reported, checker->error_count))
         return POISON;
-    for (size_t i = 0; i < checker->error_count; i++)
-        if (at && checker->reported[i] == at)
-            return POISON;
     PDEC_PUSH(checker->arena, checker->reported, checker->error_count, at);
     checker->is_exhausted = checker->error_count == SYNTAX_MAX_ERRORS;
     const PdecText file = at ? *at->file : (PdecText){.path = checker->request->file.path};
@@ -33,9 +37,11 @@ Value checker_fail(Checker *checker, const Expr *at, const char *help, const cha
 
 /* `eval` compiles a program again, whose warnings were read when it was trained. */
 void checker_warn(Checker *checker, const Expr *at, const char *help, const char *message) {
-    if (!checker->is_exhausted && checker->request->output_count == 0 &&
-        checker->diagnostics->warning_count < SYNTAX_MAX_ERRORS)
-        pdec_report(checker->diagnostics, (PdecMessage){true, *at->file, at->span, NULL, help}, "%s", message);
+    if (checker->is_exhausted || checker->request->output_count > 0 || checker->warning_count == SYNTAX_MAX_ERRORS ||
+        is_among(at, checker->warned, checker->warning_count))
+        return;
+    PDEC_PUSH(checker->arena, checker->warned, checker->warning_count, at);
+    pdec_report(checker->diagnostics, (PdecMessage){true, *at->file, at->span, NULL, help}, "%s", message);
 }
 
 bool checker_spend(Checker *checker, const Expr *at, size_t steps) {

@@ -69,8 +69,8 @@ typedef struct {
     const Tree *tree;
     const Symbol *scope;
 
-    const Expr **reported; /* where errors stand, so that a body called twice gives one */
-    size_t error_count;
+    const Expr **reported, **warned; /* where errors and warnings stand, so that a body called twice gives one */
+    size_t error_count, warning_count;
     size_t work, depth;
     bool is_exhausted; /* a limit was passed: nothing more is evaluated or reported */
 

@@ -16,14 +16,17 @@ typedef struct {
     size_t equation;          /* the term with that order */
 } Usage;
 
+/* A `boundary` term does not, even at the first time: it says nothing of the inside. */
 static bool may_replace_initial(const Checker *checker, const PdecTerm *term) {
-    if (term->kind == PDEC_INITIAL || term->kind == PDEC_FINAL)
+    if (checker->program->places[term->place].file != PDEC_NONE)
+        return term->kind != PDEC_INITIAL && term->kind != PDEC_FINAL;
+    if (term->kind == PDEC_INITIAL || term->kind == PDEC_FINAL || term->kind == PDEC_BOUNDARY_TERM)
         return false;
     Axes axes = {0};
     axes_add(checker, &axes, &checker->drafts[term->place].where, 1);
     const size_t time = coordinate_of_time(checker);
     return term->kind == PDEC_DATA || term->kind == PDEC_MINIMIZE || !term->is_local ||
-           checker->program->places[term->place].file != PDEC_NONE || (time != PDEC_NONE && axes.has[time]);
+           (time != PDEC_NONE && axes.has[time]);
 }
 
 static void count_component(const Checker *checker, size_t t, Node component, Usage *usages) {

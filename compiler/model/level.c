@@ -291,11 +291,6 @@ static size_t compare(Lowering *lowering, PdecConditionKind kind, Node a, Node b
                               : compare(lowering, mirror(kind), q, node_subtract(graph, p, b), depth);
 }
 
-static bool is_not_logic(const void *graph, Node node) {
-    const Op op = node_info(graph, node)->op;
-    return op != OP_AND && op != OP_OR && op != OP_NOT;
-}
-
 static size_t lower(Lowering *lowering, const Walk *walk, const size_t *lowered, Node node) {
     const NodeInfo *info = node_info(lowering->graph, node);
     const Node *operands = info->operands;
@@ -318,7 +313,7 @@ static size_t lower(Lowering *lowering, const Walk *walk, const size_t *lowered,
 }
 
 static size_t lower_logic(Lowering *lowering, Node condition) {
-    Walk walk = walk_create(lowering->graph, &condition, 1, is_not_logic, lowering->graph);
+    Walk walk = walk_logic(lowering->graph, condition);
     size_t *lowered = PDEC_NEW(size_t, walk.count);
     for (size_t i = 0; i < walk.count; i++)
         lowered[i] = lower(lowering, &walk, lowered, walk.nodes[i]);

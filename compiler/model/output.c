@@ -11,6 +11,8 @@
 #include "model/scope.h"
 #include "model/value.h"
 
+#include <string.h>
+
 static const char *component_name(Checker *checker, const char *name, Value value, size_t index) {
     PdecArena *arena = checker->problem->arena;
     if (value.rank == 2)
@@ -63,6 +65,28 @@ static void read_replaced(Checker *checker, const Expr *item) {
         read_replaced(checker, expr_operand(item, i));
 }
 
+/* Two columns of one name could not be told apart. Any other name may head a column, but keeps its own meaning. */
+static void check_taken_name(Checker *checker, const Expr *item, const Symbol *symbol) {
+    const Expr *name = expr_operand(item, 0), *value = expr_operand(item, 1);
+    if (value->kind == EXPR_NAME && strcmp(value->text, name->text) == 0)
+        return;
+    if (symbol->is_output || symbol->kind == SYMBOL_COORDINATE)
+        checker_fail(checker, name, "choose another name", "the results already have a column `%s`", name->text);
+    else
+        checker_warn(
+            checker, name, "choose another name",
+            TEXT("`%s` is already declared, so in `pdec eval` and further down it is not this output", name->text));
+}
+
+static void declare_name(Checker *checker, const Expr *item) {
+    const Symbol *symbol = scope_find(checker, expr_operand(item, 0)->text);
+    const Binding binding = {.names = {item->operands.items, 1}, .value = expr_operand(item, 1)};
+    if (symbol)
+        check_taken_name(checker, item, symbol);
+    else
+        let_declare(checker, pdec_arena_copy(checker->arena, &binding, 1, sizeof binding), true);
+}
+
 /* `output speed = ...` also declares `speed`, for later statements and for `eval`. */
 void output_declare(Checker *checker, const Statement *statement) {
     for (size_t i = 0; i < statement->body.count; i++) {
@@ -72,10 +96,8 @@ void output_declare(Checker *checker, const Statement *statement) {
             add_expression(checker, item);
         else
             read_replaced(checker, item);
-        if (expr_is_naming(item) && !scope_find(checker, expr_operand(item, 0)->text)) {
-            const Binding binding = {.names = {item->operands.items, 1}, .value = expr_operand(item, 1)};
-            let_declare(checker, pdec_arena_copy(checker->arena, &binding, 1, sizeof binding), true);
-        }
+        if (expr_is_naming(item))
+            declare_name(checker, item);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "model/jump.h"
 #include "model/level.h"
 #include "model/value.h"
+#include "symbolic/walk.h"
 
 Value place_condition(Checker *checker, const Expr *expr, bool has_table) {
     const Value condition = jump_strip_all(checker, evaluate_condition(checker, expr));
@@ -15,15 +16,33 @@ Value place_condition(Checker *checker, const Expr *expr, bool has_table) {
     return inputs_check(checker, expr, condition.nodes, value_size(condition), false, has_table) ? condition : POISON;
 }
 
+/* A domain that is a curve would pass every other check, and one with a slit would be whole. */
+static void doubt_equalities(Checker *checker, const Expr *expr, Node condition) {
+    Walk walk = walk_logic(checker->graph, condition);
+    Axes axes = {0};
+    for (size_t at = 0; at < walk.count; at++)
+        if (node_info(checker->graph, walk.nodes[at])->op == OP_EQUAL)
+            axes_add(checker, &axes, &walk.nodes[at], 1);
+    walk_destroy(&walk);
+    if (axes_have_space(checker, &axes))
+        checker_warn(checker, expr,
+                     "a solid shape is an inequality, as in `x^2 + y^2 <= 1`, and a slit needs a width, as in "
+                     "`not (abs(y) < 1e-3 and x > 0)`",
+                     "an equality in `domain` stands for a shape without thickness");
+}
+
 void domain_declare(Checker *checker, const Statement *statement) {
     for (size_t i = 0; i < statement->body.count; i++) {
         const Expr *expr = statement->body.items[i];
         const Value condition = place_condition(checker, expr, false);
-        if (condition.kind && condition.nodes[0] == NODE_ZERO)
+        if (!condition.kind)
+            continue;
+        if (condition.nodes[0] == NODE_ZERO)
             checker_fail(checker, expr, "write a condition on the coordinates", "the domain is empty");
-        else if (condition.kind)
+        else
             checker->problem->domain =
                 node_binary(checker->graph, OP_AND, checker->problem->domain, condition.nodes[0]);
+        doubt_equalities(checker, expr, condition.nodes[0]);
     }
 }
 

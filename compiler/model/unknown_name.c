@@ -7,15 +7,25 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool is_declared_later(const Checker *checker, const Expr *expr) {
+/* The binding that will declare the name, or NULL. */
+static const Binding *later_declaration(const Checker *checker, const Expr *expr) {
     for (size_t s = 0; s < checker->tree->count; s++) {
         const Statement *statement = &checker->tree->statements[s];
         for (size_t b = 0; b < statement->binding_count; b++)
             for (size_t n = 0; n < statement->bindings[b].names.count; n++)
                 if (strcmp(statement->bindings[b].names.items[n]->text, expr->text) == 0)
-                    return true;
+                    return &statement->bindings[b];
     }
-    return false;
+    return NULL;
+}
+
+static Value report_early_use(Checker *checker, const Expr *expr, const Binding *declaration) {
+    const PdecSpan use = checker_span(checker, expr);
+    if (declaration->span.start < use.start && use.end <= declaration->span.end)
+        return checker_fail(checker, expr, "a relation that it must satisfy is an `equation`, and a series is a `sum`",
+                            "`%s` is used in its own declaration", expr->text);
+    return checker_fail(checker, expr, "move its declaration above this statement",
+                        "`%s` is used before it is declared", expr->text);
 }
 
 static const char *skip_digits(const char *text) {
@@ -41,6 +51,37 @@ static const char *help_for_leibniz(Checker *checker, const char *name) {
     return NULL;
 }
 
+/* `uxx` and `u_x_x` */
+static const char *help_for_underscores(Checker *checker, const char *name) {
+    for (const Symbol *symbol = checker->scope; symbol; symbol = symbol->outer) {
+        const size_t length = strlen(symbol->name);
+        if (symbol->kind != SYMBOL_NETWORK || strncmp(name, symbol->name, length) != 0)
+            continue;
+        char *meant = TEXT("%s_%s", symbol->name, name + length), *end = meant + length + 1;
+        for (const char *at = name + length; *at; at++)
+            if (*at != '_')
+                *end++ = *at;
+        *end = '\0';
+        if (scope_shorthand(checker, meant).base)
+            return TEXT("the derivative is written `%s`, and a product with `*`", meant);
+    }
+    return NULL;
+}
+
+/* Pasted text has letters that look like those that are typed, and are not. */
+static const char *help_for_look_alike(Checker *checker, const char *name) {
+    static const char *const twins[][2] = {{"µ", "μ"}, {"ϕ", "φ"}, {"ϵ", "ε"}, {"ϑ", "θ"}, {"ϱ", "ρ"}};
+    if (strstr(name, "\xf0\x9d"))
+        return "this has the slanted or bold letters of a formula editor: type it again";
+    for (size_t i = 0; i < 2 * PDEC_LENGTH(twins); i++) {
+        const char *letter = twins[i / 2][i % 2], *twin = twins[i / 2][1 - i % 2], *at = strstr(name, letter);
+        const char *other = at ? TEXT("%.*s%s%s", (int)(at - name), name, twin, at + strlen(letter)) : NULL;
+        if (other && scope_find(checker, other))
+            return TEXT("did you mean `%s`? `%s` and `%s` are two characters", other, twin, letter);
+    }
+    return NULL;
+}
+
 static const char *help_for_habit(const char *name) {
     static const char *const habits[][2] = {
         {"e", "write `exp(1)`, and `exp(x)` for a power of it"},
@@ -50,6 +91,21 @@ static const char *help_for_habit(const char *name) {
         {"arcsin", "did you mean `asin`?"},
         {"arccos", "did you mean `acos`?"},
         {"arctan", "did you mean `atan`?"},
+        {"asinh", "write `log(x + sqrt(x^2 + 1))`"},
+        {"acosh", "write `log(x + sqrt(x^2 - 1))`"},
+        {"atanh", "write `log((1 + x)/(1 - x))/2`"},
+        {"cot", "write `1/tan(x)`"},
+        {"sec", "write `1/cos(x)`"},
+        {"csc", "write `1/sin(x)`"},
+        {"coth", "write `1/tanh(x)`"},
+        {"log2", "write `log(x)/log(2)`"},
+        {"log1p", "write `log(1 + x)`"},
+        {"sinc", "write `if(x = 0, 1, sin(x)/x)`"},
+        {"cbrt", "write `sign(x)*abs(x)^(1/3)`"},
+        {"ceil", "write `-floor(-x)`"},
+        {"round", "write `floor(x + 0.5)`"},
+        {"mean", "write `integral(f over domain)/integral(1 over domain)`"},
+        {"d", "write a derivative as `u_x` or `diff(u, x)`"},
         {"heaviside", "write `if(x > 0, 1, 0)`"},
         {"step", "write `if(x > 0, 1, 0)`"},
         {"delta", "a point source is a jump in the flux between two networks, or a narrow bump"},
@@ -106,10 +162,11 @@ Value name_report_unknown(Checker *checker, const Expr *expr) {
     const char *name = expr->text, *message = TEXT("unknown name `%s`", name);
     if (is_denominator_of_error(checker, expr))
         return POISON;
-    if (is_declared_later(checker, expr))
-        return checker_fail(checker, expr, "move its declaration above this statement",
-                            "`%s` is used before it is declared", name);
-    const Symbol *base = function_before_underscore(checker, name);
+    const Binding *declaration = later_declaration(checker, expr);
+    if (declaration)
+        return report_early_use(checker, expr, declaration);
+    const char *help = help_for_underscores(checker, name);
+    const Symbol *base = help ? NULL : function_before_underscore(checker, name);
     if (base)
         return checker_fail_labelled(
             checker, expr, TEXT("`%s` depends on %s", base->name, scope_list_signature(checker, base)),
@@ -117,7 +174,8 @@ Value name_report_unknown(Checker *checker, const Expr *expr) {
                 ? TEXT("the derivative along the normal is `dn(%s)`", base->name)
                 : TEXT("did you mean `%s_%s`?", base->name, base->binding->parameters.items[0]->text),
             message);
-    const char *help = help_for_leibniz(checker, name);
+    help = help ? help : help_for_leibniz(checker, name);
+    help = help ? help : help_for_look_alike(checker, name);
     help = help ? help : help_for_habit(name);
     help = help ? help : help_for_product(checker, name);
     help = help ? help : help_for_near_miss(checker, name);

@@ -85,6 +85,15 @@ Walk walk_leaves(const Graph *graph, const Node *roots, size_t root_count, unsig
     return walk;
 }
 
+static bool is_not_logic(const void *graph, Node node) {
+    const Op op = node_info(graph, node)->op;
+    return op != OP_AND && op != OP_OR && op != OP_NOT;
+}
+
+Walk walk_logic(const Graph *graph, Node condition) {
+    return walk_create(graph, &condition, 1, is_not_logic, graph);
+}
+
 void walk_destroy(Walk *walk) {
     free(walk->nodes);
     *walk = (Walk){0};

@@ -18,6 +18,9 @@ Walk walk_create(const Graph *graph, const Node *roots, size_t root_count, WalkS
 
 /* Only the leaves and calls of the kinds that `reads` names. */
 Walk walk_leaves(const Graph *graph, const Node *roots, size_t root_count, unsigned reads);
+
+/* A condition's `and`, `or` and `not`, down to the comparisons that they join. */
+Walk walk_logic(const Graph *graph, Node condition);
 void walk_destroy(Walk *walk);
 
 /* The position of a node in the walk, or PDEC_NONE. */

@@ -3,9 +3,19 @@
 #include "syntax/reader.h"
 #include "syntax/suggest.h"
 
+#include <ctype.h>
 #include <string.h>
 
-/* Each entry lists, between spaces, the characters that it is about. */
+static const char number_help[] = "write a number in one piece and with a decimal point, as `12000.5` or `1.2e4`";
+
+/* The list has a space on both sides of each word. */
+static bool is_listed(const char *list, const char *word) {
+    for (const char *at = list; *word && (at = strstr(at, word)); at++)
+        if (at > list && at[-1] == ' ' && at[strlen(word)] == ' ')
+            return true;
+    return false;
+}
+
 static const char *help_for_character(const char *character) {
     static const struct {
         const char *characters, *help;
@@ -28,13 +38,13 @@ static const char *help_for_character(const char *character) {
         {" \" ", "close it with `\"` on the same line"},
         {" \\ ", "a statement goes on over line breaks by itself, and Greek letters are typed as they are"},
         {" . ", "a component is `U[1]`, and a product of vectors `dot(a, b)`"},
+        {" ? ", "write `if(condition, a, b)`"},
+        {" ° ", "angles are in radians, as in `30*pi/180`; a unit goes in a comment"},
         {" @ ", "write `dot(A, b)`"},
     };
-    for (size_t i = 0; i < PDEC_LENGTH(habits); i++) {
-        const char *found = strstr(habits[i].characters, character);
-        if (found && found[-1] == ' ' && found[strlen(character)] == ' ')
+    for (size_t i = 0; i < PDEC_LENGTH(habits); i++)
+        if (is_listed(habits[i].characters, character))
             return habits[i].help;
-    }
     return NULL;
 }
 
@@ -57,10 +67,13 @@ static void advise_on_keyword(Reader *reader, const char *word) {
     Suggestion near = {.word = word};
     for (size_t keyword = 0; keyword < KEYWORD_COUNT; keyword++)
         suggestion_consider(&near, keyword_name((Keyword)keyword));
+    const char *help = "start it with a keyword such as `const`, `let`, `equation`, `initial` or `boundary`";
+    if (is_listed(" maximize maximise ", word))
+        help = "to maximise something, `minimize` its negative";
+    else if (near.best)
+        help = pdec_arena_format(reader->arena, "did you mean `%s`?", near.best);
     reader_fail(reader, reader->current.span, pdec_arena_format(reader->arena, "expected a keyword, found `%s`", word),
-                "a statement starts here",
-                near.best ? pdec_arena_format(reader->arena, "did you mean `%s`?", near.best)
-                          : "start it with a keyword such as `const`, `let`, `equation`, `initial` or `boundary`");
+                "a statement starts here", help);
 }
 
 static void advise_on_bracket(Reader *reader) {
@@ -70,17 +83,40 @@ static void advise_on_bracket(Reader *reader) {
                 NULL, pdec_arena_format(reader->arena, "add the missing `%c`", opening == '(' ? ')' : ']'));
 }
 
-static void advise_on_product(Reader *reader, const char *before, const char *found) {
-    const char *help = pdec_arena_format(reader->arena, "multiplication is always written: `%s*%s`", before, found);
-    if (strcmp(found, "on") == 0 || strcmp(found, "at") == 0 || strcmp(found, "for") == 0 || strcmp(found, "if") == 0)
-        help = "a term's place follows `where`, as in `boundary u = 0 where x = 1`";
-    else if (reader->bracket_count > 0 && reader->previous.span.end < reader->current.span.start)
-        help = "write `,` between items, or `*` for a product";
-    else if (reader->previous.sort == SORT_CLOSING || reader->current.sort == SORT_OPENING)
-        help = "multiplication is always written, with `*`";
+/* Two values side by side are mostly a product, but for the rest that advice would lead astray. */
+static const char *help_for_neighbours(const Reader *reader, const char *before, const char *found) {
+    const Token previous = reader->previous, current = reader->current;
+    const bool is_item = reader->bracket_count > 0 && previous.span.end < current.span.start;
+    if (is_listed(" on at for if ", found))
+        return "a term's place follows `where`, as in `boundary u = 0 where x = 1`";
+    if (is_listed(" weight points missing interpolation ", found))
+        return pdec_arena_format(reader->arena, "options follow `with`, as in `with %s = ...`", found);
+    if (strcmp(before, "if") == 0)
+        return "write `if(condition, a, b)`";
+    if (is_listed(" sin cos tan sinh cosh tanh exp log ln sqrt abs grad div curl laplacian ", before))
+        return pdec_arena_format(reader->arena, "a function takes brackets: `%s(%s)`", before, found);
+    if (previous.sort == SORT_CLOSING && *found == '_')
+        return "the derivative of an expression is `diff(f, x)`";
+    if (is_item)
+        return "write `,` between items, or `*` for a product";
+    if (isdigit((unsigned char)*before) && (isdigit((unsigned char)*found) || *found == '_' || *found == '.'))
+        return number_help;
+    if (previous.sort == SORT_CLOSING || current.sort == SORT_OPENING)
+        return "multiplication is always written, with `*`";
+    return pdec_arena_format(reader->arena, "multiplication is always written: `%s*%s`", before, found);
+}
+
+static void advise_on_neighbours(Reader *reader, const char *before, const char *found) {
     reader_fail(reader, (PdecSpan){reader->previous.span.start, reader->current.span.end},
                 pdec_arena_format(reader->arena, "an operator is missing between `%s` and `%s`", before, found), NULL,
-                help);
+                help_for_neighbours(reader, before, found));
+}
+
+/* As in `const k = 1,5`. */
+static bool follows_decimal_comma(const Reader *reader) {
+    const char *found = reader->file->text + reader->current.span.start;
+    return reader->current.span.start >= 2 && isdigit((unsigned char)found[-2]) && found[-1] == ',' &&
+           isdigit((unsigned char)*found);
 }
 
 void reader_advise(Reader *reader, const char *expected, bool expects_operator) {
@@ -100,11 +136,11 @@ void reader_advise(Reader *reader, const char *expected, bool expects_operator) 
              (starts_value && current.starts_line && reader->bracket_count == 0 && previous.sort != SORT_OTHER))
         advise_on_keyword(reader, found);
     else if (starts_value && expects_operator)
-        advise_on_product(reader, before, found);
+        advise_on_neighbours(reader, before, found);
     else if (ends_statement)
         reader_fail(reader, previous.span, pdec_arena_format(reader->arena, "expected %s after this", expected), NULL,
                     reader->form);
     else
         reader_fail(reader, current.span, pdec_arena_format(reader->arena, "expected %s, found `%s`", expected, found),
-                    NULL, reader->form);
+                    NULL, follows_decimal_comma(reader) ? number_help : reader->form);
 }

@@ -67,6 +67,10 @@ class NoFalseAlarms(ProgramTest):
         self.assert_quiet(head + "equation u_t = if(t < 1, 0, integral(u(x, t - 1) over domain))")
         self.assert_quiet(head + "equation u_t = integral(u(x, t - 1) over domain) where t > 1")
 
+    def test_coordinates_may_stand_in_for_each_other(self):
+        head = "space x in [0, 1] periodic, y in [0, 1] periodic\ntime t in [0, 1]\nnetwork u(x, y, t)\nlet g(x) = x^2\n"
+        self.assert_quiet(head + "equation u = u(y, x, t) + u(t, y, t) + g(t)\noutput u = u")
+
     def test_tied_ends_cover_both(self):
         self.assert_quiet(LINE + "equation u_xx = u\nboundary u(0) = u(1)")
 

@@ -74,8 +74,10 @@ static bool ends_in(const char *path, const char *ending) {
     return dot && !strcasecmp(dot, ending);
 }
 
-bool gnuplot_takes(const char *path) {
-    return ends_in(path, ".png") || ends_in(path, ".svg");
+PdecExit gnuplot_check_path(const char *path) {
+    if (!path || ends_in(path, ".png") || ends_in(path, ".svg"))
+        return PDEC_PROCEED;
+    return pdec_usage_error("end its name in .png or .svg", "cannot tell the format of %s", path);
 }
 
 static void write_drawing(FILE *stream, const void *context) {

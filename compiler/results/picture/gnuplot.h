@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.h"
 #include "results/picture/script.h"
+#include "run/flags.h"
 
 #define GNUPLOT_HELP "pictures are drawn by gnuplot; on Debian it is the package gnuplot-nox"
 
@@ -16,8 +17,8 @@ typedef struct {
 /* The drawing lives in the arena. */
 Drawing gnuplot_draw(const Figure *figures, size_t count, Canvas canvas, PdecArena *arena);
 
-/* Whether the path ends in .png or .svg. */
-bool gnuplot_takes(const char *path);
+/* Reports a path from the command line that does not end in .png or .svg. NULL, for no file, may proceed. */
+PdecExit gnuplot_check_path(const char *path);
 
 /* All figures in one picture, in the format that the path's ending names. Reports and returns false on a fault. */
 bool gnuplot_save(const Album *album, const char *path, PdecDiagnostics *diagnostics);

@@ -60,9 +60,8 @@ static bool fill(Album *album, const PdecInstance *instance, PdecDiagnostics *di
 }
 
 bool places_plot(const PdecInstance *instance, const char *path, PdecDiagnostics *diagnostics) {
-    if (!gnuplot_takes(path) || instance->program->coordinate_count == 0) {
-        pdec_report(diagnostics, (PdecMessage){0}, "cannot draw %s: %s", path,
-                    gnuplot_takes(path) ? "the problem has no coordinates" : "its name must end in .png or .svg");
+    if (instance->program->coordinate_count == 0) {
+        pdec_report(diagnostics, (PdecMessage){0}, "cannot draw %s: the problem has no coordinates", path);
         return false;
     }
     Album album = {.arena = pdec_arena_create()};
