@@ -6,7 +6,7 @@ from support import ROOT, ProgramTest
 EXPECTED = {
     "burgers": (190, 1e-2),
     "cooling": (170, 5e-3),
-    "cylinder": (235, 5e-2),
+    "cylinder": (360, 1e-2),
     "ground_state": (120, 1e-5),
     "hollow_ball": (80, 1e-4),
     "melting": (170, 1e-4),
