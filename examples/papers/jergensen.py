@@ -21,9 +21,12 @@ FIRST_ORDER = {
     "pointwise": ("--mode", "pointwise"),
 }
 EPOCH_STOPS = [1, 3, 10, 20, 40, 70, 100, 200, 300, 400, 500]
-POINTWISE_EPOCHS = 200  # which take about as long as all 500 of `soft`
+POINTWISE_EPOCHS = 200  # which take twice as long as all 500 of `soft`
 STEPS_PER_EPOCH = 50
-JOINT_STOPS = [10, 30, 60, 100, 200, 300, 400, 500]
+JOINT_STOPS = {
+    "joint": [10, 30, 60, 100, 120, 140, 160, 200],
+    "default": [30, 150, 180, 210, 240, 270, 300, 350, 400],  # whose first 150 steps are its race
+}
 
 PROJECTIONS = {
     "adam": (("--optimizer", "adam", "--rate", 1e-4), [10, 30, 100, 300, 1000, 2000, 3000, 5000, 10000]),
@@ -74,7 +77,7 @@ def follow(lab: Lab, name: str) -> list[Record]:
         most = POINTWISE_EPOCHS if name == "pointwise" else math.inf
         stops = [4000] if lab.is_short else [STEPS_PER_EPOCH * epochs for epochs in EPOCH_STOPS if epochs <= most]
     else:
-        options, stops = (("--batch", 300), [25]) if lab.is_short else ((), JOINT_STOPS)
+        options, stops = (("--batch", 300), [25]) if lab.is_short else ((), JOINT_STOPS[name])
     program = "default.pde" if name == "default" else "waves.pde"
     return lab.series(name, program, options, stops, partial(look_at_test_wave, lab))
 
@@ -94,7 +97,7 @@ def standing(record: Record) -> dict[str, str]:
 def training(lab: Lab) -> None:
     """Each method's data error and violation over time, and its prediction of one wave."""
     last = {}
-    for name in [*FIRST_ORDER, "joint", "default"]:
+    for name in [*FIRST_ORDER, *JOINT_STOPS]:
         course = [standing(record) for record in follow(lab, name)]
         lab.write_csv(f"{name}-course.csv", course[0], (row.values() for row in course))
         last[name] = course[-1]
