@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(pdec VERSION 0.1.0 DESCRIPTION "A compiler for PDE-constrained neural networks" LANGUAGES C)
 
 option(PDEC_WERROR "Treat warnings as errors" OFF)
@@ -8,7 +8,12 @@ option(PDEC_FUZZ "Build the libFuzzer targets, with the sanitizers; needs clang"
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_C_STANDARD 17)
+if(NOT PDEC_FUZZ AND (NOT CMAKE_C_COMPILER_ID STREQUAL GNU OR CMAKE_C_COMPILER_VERSION VERSION_LESS 16))
+  message(FATAL_ERROR "pdec needs GCC 16 or newer, and ${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_ID} "
+                      "${CMAKE_C_COMPILER_VERSION}. Name another with CC, in a new build folder.")
+endif()
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -ftree-vectorize")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE PDEC_VERSION="${PROJECT_VERSION}")
@@ -43,17 +48,19 @@ require(JANSSON_LIBRARY "Jansson" libjansson-dev)
 find_library(EDIT_LIBRARY edit)
 require(EDIT_LIBRARY "libedit" libedit-dev)
 
-find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config-22 llvm-config)
-require(LLVM_CONFIG "LLVM 19 or newer" llvm-19-dev)
+find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config)
+require(LLVM_CONFIG "LLVM 22 or newer" llvm-22-dev)
 foreach(query version includedir libdir)
   execute_process(COMMAND ${LLVM_CONFIG} --${query} OUTPUT_VARIABLE llvm_${query} OUTPUT_STRIP_TRAILING_WHITESPACE)
 endforeach()
-if(llvm_version VERSION_GREATER_EQUAL 19 AND EXISTS ${llvm_includedir}/llvm-c/Core.h)
+if(llvm_version VERSION_GREATER_EQUAL 22 AND EXISTS ${llvm_includedir}/llvm-c/Core.h)
   find_library(LLVM_LIBRARY LLVM HINTS ${llvm_libdir} NO_DEFAULT_PATH)
 else()
   unset(LLVM_CONFIG CACHE)
 endif()
-require(LLVM_LIBRARY "LLVM 19 or newer" llvm-19-dev)
+require(LLVM_LIBRARY "LLVM 22 or newer" llvm-22-dev)
+# LLVM's own folder must stay off the run-time path: there, libgomp can be a link to LLVM's OpenMP.
+file(REAL_PATH ${LLVM_LIBRARY} llvm_library)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 list(FILTER runtime_sources EXCLUDE REGEX "ranks/mpi.c$")
@@ -67,18 +74,20 @@ file(MAKE_DIRECTORY ${generated})
 bison_target(parser grammar/parser.y ${generated}/parser.c DEFINES_FILE ${generated}/parser.h COMPILE_FLAGS -Wall)
 flex_target(lexer grammar/lexer.l ${generated}/lexer.c DEFINES_FILE ${generated}/lexer.h)
 set_source_files_properties(${generated}/lexer.c PROPERTIES COMPILE_OPTIONS "-Wno-conversion;-Wno-sign-conversion")
+# Bison counts errors in a variable that only a grammar with error recovery reads.
+set_source_files_properties(${generated}/parser.c PROPERTIES COMPILE_OPTIONS -Wno-unused-but-set-variable)
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS compiler/*.c)
 list(FILTER compiler_sources EXCLUDE REGEX "compiler/cli/")
 add_library(pdec_compiler STATIC ${compiler_sources} ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS})
 target_include_directories(pdec_compiler PUBLIC compiler)
 target_include_directories(pdec_compiler SYSTEM PRIVATE ${generated} ${llvm_includedir})
-target_link_libraries(pdec_compiler PUBLIC pdec_runtime PRIVATE ${LLVM_LIBRARY})
+target_link_libraries(pdec_compiler PUBLIC pdec_runtime PRIVATE ${llvm_library})
 
 include(compiler/trainer/link.cmake)
 
-# What clang-tidy needs to exist before anything is compiled.
-add_custom_target(generated DEPENDS ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS})
+# What clang-tidy needs to exist before it reads the compiler.
+add_custom_target(generated DEPENDS ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS} pdec_runtime)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS compiler/cli/*.c)
 add_executable(pdec ${cli_sources})

@@ -7,7 +7,7 @@
 Plan *compile_plan(const CheckRequest *request, PdecPrecision precision, PdecDiagnostics *diagnostics) {
     Problem *problem = problem_check(request, diagnostics); /* text -> tree -> scalar residuals */
     if (!problem)
-        return NULL;
+        return nullptr;
     Plan *plan = plan_create(problem, precision); /* residuals -> sites, streams and routines */
     if (!plan) {
         pdec_report(
@@ -23,7 +23,7 @@ Plan *compile_plan(const CheckRequest *request, PdecPrecision precision, PdecDia
 Compiled *compile(const CheckRequest *request, PdecPrecision precision, PdecIsa isa, PdecDiagnostics *diagnostics) {
     const Plan *plan = compile_plan(request, precision, diagnostics);
     if (!plan)
-        return NULL;
+        return nullptr;
     Compiled *compiled = PDEC_NEW(Compiled, 1);
     compiled->plan = plan;
     compiled->problem = plan->problem;

@@ -13,10 +13,10 @@ typedef struct {
     const PdecCode *code;
 } Compiled;
 
-/* Text to plan. The caller destroys the plan's problem. Reports and returns NULL on a mistake. */
+/* Text to plan. The caller destroys the plan's problem. Reports and returns nullptr on a mistake. */
 Plan *compile_plan(const CheckRequest *request, PdecPrecision precision, PdecDiagnostics *diagnostics);
 
-/* Text to code that can be called. Reports and returns NULL on a mistake. */
+/* Text to code that can be called. Reports and returns nullptr on a mistake. */
 Compiled *compile(const CheckRequest *request, PdecPrecision precision, PdecIsa isa, PdecDiagnostics *diagnostics);
 void compiled_destroy(Compiled *compiled);
 

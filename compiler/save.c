@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Each returns 0 or the cause of a failure. This one closes the stream, which may be NULL. */
+/* Each returns 0 or the cause of a failure. This one closes the stream, which may be nullptr. */
 static int fill(FILE *stream, bool is_plain, PdecWriter *writer, const void *context) {
     if (!stream)
         return errno;
@@ -21,7 +21,7 @@ static int fill(FILE *stream, bool is_plain, PdecWriter *writer, const void *con
 static int replace(const char *path, mode_t mode, PdecWriter *writer, const void *context) {
     char *partial = pdec_path_beside(path, ".pdec-XXXXXX");
     const int descriptor = mkstemp(partial);
-    int cause = fill(descriptor < 0 ? NULL : fdopen(descriptor, "wb"), true, writer, context);
+    int cause = fill(descriptor < 0 ? nullptr : fdopen(descriptor, "wb"), true, writer, context);
     if (!cause && (chmod(partial, mode) || rename(partial, path)))
         cause = errno;
     if (cause && descriptor >= 0)
@@ -45,7 +45,7 @@ static int save(const char *path, bool is_executable, PdecWriter *writer, const 
 
 static bool report(const char *path, int cause, PdecDiagnostics *diagnostics) {
     if (cause)
-        pdec_report(diagnostics, (PdecMessage){0}, "cannot write %s: %s", path, strerror(cause));
+        pdec_report(diagnostics, (PdecMessage){}, "cannot write %s: %s", path, strerror(cause));
     return !cause;
 }
 

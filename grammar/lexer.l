@@ -57,9 +57,9 @@ NUMBER    ([0-9]+\.?[0-9]*|\.[0-9]+)([eE]([-+]|"−")?[0-9]+)?
         *minus = '-';
         memmove(minus + 1, minus + strlen("−"), strlen(minus + strlen("−")) + 1);
     }
-    yylval->expr->number = strtod(yytext, NULL);
+    yylval->expr->number = strtod(yytext, nullptr);
     if (isinf(yylval->expr->number))
-        reader_fail(yyextra, *yylloc, "this number is too large", NULL, "numbers reach to about 1e308");
+        reader_fail(yyextra, *yylloc, "this number is too large", nullptr, "numbers reach to about 1e308");
     GIVE(SORT_LITERAL, T_NUMBER);
 }
 \"[^"\r\n]*\"       {

@@ -26,7 +26,7 @@
 
 #define YYLLOC_DEFAULT(span, parts, count)                                                                             \
     ((span) = (PdecSpan){(count) ? YYRHSLOC(parts, 1).start : YYRHSLOC(parts, 0).end, YYRHSLOC(parts, count).end})
-#define ONE(item) reader_append(reader, (Exprs){0}, item)
+#define ONE(item) reader_append(reader, (Exprs){}, item)
 #define UNARY(kind, span, a) reader_branch(reader, kind, span, ONE(a))
 #define BINARY(kind, span, a, b) reader_branch(reader, kind, span, reader_append(reader, ONE(a), b))
 
@@ -43,9 +43,8 @@ static Statement *begin(Reader *reader, const Expr *keyword) {
 }
 
 /* Bison calls this only when its stack is full. */
-static void pde_error(const PdecSpan *span, void *scanner, Reader *reader, const char *message) {
-    (void)scanner, (void)message;
-    reader_fail(reader, *span, "this expression nests too deeply", NULL, "name its parts with `let`");
+static void pde_error(const PdecSpan *span, void *, Reader *reader, const char *) {
+    reader_fail(reader, *span, "this expression nests too deeply", nullptr, "name its parts with `let`");
 }
 }
 
@@ -199,11 +198,10 @@ argument
 %%
 
 /* Sums up the tokens that could have come: a long list would hide the likely one. */
-static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, Reader *reader) {
-    (void)scanner;
+static int yyreport_syntax_error(const yypcontext_t *context, void *, Reader *reader) {
     yysymbol_kind_t symbols[YYNTOKENS];
     const int count = yypcontext_expected_tokens(context, symbols, YYNTOKENS);
-    const char *expected = NULL, *summary = NULL;
+    const char *expected = nullptr, *summary = nullptr;
     bool expects_operator = false;
     for (int i = 0; i < count; i++) {
         const char *name = yysymbol_name(symbols[i]);

@@ -15,7 +15,8 @@ enum {
     MOST_TIMINGS = 2000
 };
 
-static const double warming_seconds = 0.1, timing_seconds = 1;
+constexpr double warming_seconds = 0.1;
+constexpr double timing_seconds = 1;
 
 static int compare_times(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -59,11 +60,11 @@ static void print_timing(PdecTraining *training, const PdecSettings *settings, d
 }
 
 static bool bench(const Compiled *compiled, double compile_seconds, PdecDiagnostics *diagnostics) {
-    PdecInstance *instance = pdec_instance_create(compiled->program, compiled->code, NULL, NULL, diagnostics);
+    PdecInstance *instance = pdec_instance_create(compiled->program, compiled->code, nullptr, nullptr, diagnostics);
     if (!instance)
         return false;
     PdecScheduledStage stage = {.settings = {.method = PDEC_PENALTY, .optimizer = PDEC_ADAM}};
-    PdecSession *session = pdec_session_create(instance, NULL, 0, diagnostics);
+    PdecSession *session = pdec_session_create(instance, nullptr, 0, diagnostics);
     const bool is_ready = session && pdec_session_start(session, &(PdecSchedule){&stage, 1, 0}, diagnostics);
     if (is_ready)
         print_timing(&session->training, &stage.settings, compile_seconds);
@@ -74,7 +75,7 @@ static bool bench(const Compiled *compiled, double compile_seconds, PdecDiagnost
 
 PdecExit command_bench(int argc, char **argv, PdecArena *arena) {
     PdecPrecision precision = PDEC_F64;
-    PdecWords sets = {0};
+    PdecWords sets = {};
     size_t threads = (size_t)omp_get_max_threads();
     const PdecFlagGroup groups[] = {command_precision_flag(&precision), command_set_flag(&sets),
                                     command_threads_flag(&threads)};

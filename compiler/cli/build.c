@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* An executable's code reaches its data by offsets of 32 bits. */
-static const size_t most_table_bytes = (size_t)1 << 30;
+constexpr size_t most_table_bytes = (size_t)1 << 30;
 
 typedef struct {
     const char *out;
@@ -42,7 +42,7 @@ static bool choose_cpu(const char *name, bool isas[PDEC_ISA_COUNT], PdecArena *a
     }
     if (!strcmp(name, "baseline"))
         return isas[baseline] = true;
-    pdec_usage_error(NULL, "--cpu takes %s`baseline` or `native` on this architecture, not `%s`", names, name);
+    pdec_usage_error(nullptr, "--cpu takes %s`baseline` or `native` on this architecture, not `%s`", names, name);
     return false;
 }
 
@@ -61,7 +61,7 @@ static bool choose_cpus(BuildOptions *options, PdecArena *arena) {
 static PdecTrainer pack(const PdecInstance *instance, const BuildOptions *options, PdecArena *arena) {
     PdecProgram *program = pdec_arena_copy(arena, instance->program, 1, sizeof *program);
     program->path = basename(program->path);
-    PdecFileContent *files = pdec_files_choose(program, options->files, NULL, arena);
+    PdecFileContent *files = pdec_files_choose(program, options->files, nullptr, arena);
     for (size_t f = 0; f < program->file_count; f++)
         files[f] = (PdecFileContent){files[f].path, instance->tables[f]->bytes, instance->tables[f]->size};
     return (PdecTrainer){.program = program,
@@ -92,7 +92,7 @@ static PdecExit build(const Compiled *compiled, const BuildOptions *options, Pde
                       PdecDiagnostics *diagnostics) {
     Rehearsal rehearsal;
     const PdecExit status = rehearsal_start(&rehearsal, compiled, options->files, arena, diagnostics);
-    FILE *executable = NULL;
+    FILE *executable = nullptr;
     if (status == PDEC_PROCEED && tables_fit(rehearsal.instance, diagnostics)) {
         const PdecTrainer trainer = pack(rehearsal.instance, options, arena);
         executable = trainer_link(&trainer, compiled->plan, &options->link, diagnostics);
@@ -108,7 +108,7 @@ static PdecExit build(const Compiled *compiled, const BuildOptions *options, Pde
 }
 
 PdecExit command_build(int argc, char **argv, PdecArena *arena) {
-    BuildOptions options = {0};
+    BuildOptions options = {};
     const PdecFlagGroup groups[] = {{.flags = flags, .count = PDEC_LENGTH(flags), .fields = &options},
                                     command_set_flag(&options.sets),
                                     command_precision_flag(&options.precision)};

@@ -34,7 +34,7 @@ static void print_points(const PdecTerm *term, const PdecPlace *place, PdecExten
 
 /* An integral has a call site for each node. A cut at a space is never within a character. */
 static void print_streams(const char *streams) {
-    const char *cut = strlen(streams) > LINE_WIDTH ? memrchr(streams, ' ', LINE_WIDTH) : NULL;
+    const char *cut = strlen(streams) > LINE_WIDTH ? memrchr(streams, ' ', LINE_WIDTH) : nullptr;
     printf("  streams: %.*s%s\n", cut ? (int)(cut - streams) : LINE_WIDTH, streams, cut ? " ..." : "");
 }
 
@@ -77,8 +77,8 @@ PdecExit command_check(int argc, char **argv, PdecArena *arena) {
         {"plot", PDEC_FLAG_TEXT, offsetof(CheckOptions, plot), "FILE",
          .help = "draw each term's points, as .png or .svg"},
     };
-    CheckOptions options = {0};
-    PdecWords sets = {0};
+    CheckOptions options = {};
+    PdecWords sets = {};
     const PdecFlagGroup groups[] = {command_set_flag(&sets),
                                     {.flags = flags, .count = PDEC_LENGTH(flags), .fields = &options}};
     const PdecCommandLine line = {.command = "pdec check",

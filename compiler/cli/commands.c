@@ -10,11 +10,11 @@
 PdecText command_read_program(const char *path, PdecArena *arena, PdecDiagnostics *diagnostics) {
     size_t size = 0;
     char *bytes = pdec_file_read(path, SYNTAX_MAX_BYTES, &size);
-    PdecText program = {path, NULL};
+    PdecText program = {path, nullptr};
     if (!bytes && errno == EFBIG)
         syntax_report_length(path, diagnostics);
     else if (!bytes)
-        pdec_report(diagnostics, (PdecMessage){0}, "cannot read %s: %s", path, strerror(errno));
+        pdec_report(diagnostics, (PdecMessage){}, "cannot read %s: %s", path, strerror(errno));
     else if (strlen(bytes) != size)
         pdec_report(diagnostics, (PdecMessage){.file = program, .help = "save it as UTF-8 text"},
                     "this file holds zero bytes, as UTF-16 and binary files do");
@@ -42,7 +42,7 @@ PdecExit command_take_program(PdecCommandLine line, int argc, char **argv, PdecA
 PdecExit command_blame(const CheckRequest *request) {
     if (request->setting_count == 0)
         return PDEC_EXIT_ERROR;
-    Problem *plain = problem_check(&(CheckRequest){.file = request->file}, &(PdecDiagnostics){0});
+    Problem *plain = problem_check(&(CheckRequest){.file = request->file}, &(PdecDiagnostics){});
     if (!plain)
         return PDEC_EXIT_ERROR;
     problem_destroy(plain);

@@ -21,7 +21,7 @@
 COMMANDS(DECLARE_COMMAND)
 #undef DECLARE_COMMAND
 
-/* The program at `path`, in the arena. Reports and gives a NULL text where it cannot be read. */
+/* The program at `path`, in the arena. Reports and gives a nullptr text where it cannot be read. */
 PdecText command_read_program(const char *path, PdecArena *arena, PdecDiagnostics *diagnostics);
 
 /* Parses the words of a command that takes FILE.pde, which `line` need not say, and reads that file. `sets` is what one

@@ -50,7 +50,7 @@ const PdecFlag *emit_stage_flag(void) {
 PdecExit command_emit(int argc, char **argv, PdecArena *arena) {
     EmitStage stage = STAGE_RESIDUALS;
     PdecPrecision precision = PDEC_F64;
-    PdecWords sets = {0};
+    PdecWords sets = {};
     const PdecFlagGroup groups[] = {{.flags = emit_stage_flag(), .count = 1, .fields = &stage},
                                     command_precision_flag(&precision),
                                     command_set_flag(&sets)};

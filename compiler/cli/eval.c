@@ -58,7 +58,7 @@ static PdecExit write_points(const PdecOutputs *outputs, const PdecGrid *grid, c
             names[query.count++] = outputs->instance->program->coordinates[a].name;
     if (query.count == 0)
         return pdec_usage_error("leave it out", "--points has nothing to give, since no coordinate is left to vary");
-    PdecTable *table = pdec_table_open(path, (PdecMessage){0}, diagnostics);
+    PdecTable *table = pdec_table_open(path, (PdecMessage){}, diagnostics);
     if (!table)
         return PDEC_EXIT_ERROR;
     PdecColumns columns;
@@ -69,8 +69,7 @@ static PdecExit write_points(const PdecOutputs *outputs, const PdecGrid *grid, c
     return is_written ? PDEC_EXIT_SUCCESS : PDEC_EXIT_ERROR;
 }
 
-static PdecExit evaluate(Solution *solution, void *context, PdecArena *arena, PdecDiagnostics *diagnostics) {
-    (void)arena;
+static PdecExit evaluate(Solution *solution, void *context, PdecArena *, PdecDiagnostics *diagnostics) {
     const EvalOptions *options = context;
     if (options->grid && options->points)
         return pdec_usage_error("give one of them", "--grid and --points both say where to evaluate");

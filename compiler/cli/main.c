@@ -25,7 +25,7 @@ static const Command *find_command(const char *name) {
     for (size_t c = 0; c < PDEC_LENGTH(commands); c++)
         if (!strcmp(commands[c].name, name))
             return &commands[c];
-    return NULL;
+    return nullptr;
 }
 
 static PdecExit dispatch(int argc, char **argv, PdecArena *arena) {

@@ -6,18 +6,18 @@
 
 PdecExit rehearsal_start(Rehearsal *rehearsal, const Compiled *compiled, PdecWords swaps, PdecArena *arena,
                          PdecDiagnostics *diagnostics) {
-    *rehearsal = (Rehearsal){0};
+    *rehearsal = (Rehearsal){};
     const PdecProgram *program = compiled->program;
     PdecSchedule schedule;
-    const PdecExit status = pdec_schedule_resolve(program, &(PdecOverrides){0}, arena, diagnostics, &schedule);
+    const PdecExit status = pdec_schedule_resolve(program, &(PdecOverrides){}, arena, diagnostics, &schedule);
     if (status != PDEC_PROCEED)
         return status;
-    const PdecFileContent *files = pdec_files_choose(program, swaps, NULL, arena);
+    const PdecFileContent *files = pdec_files_choose(program, swaps, nullptr, arena);
     if (!files)
         return PDEC_EXIT_USAGE;
     const bool has_started =
-        (rehearsal->instance = pdec_instance_create(program, compiled->code, NULL, files, diagnostics)) &&
-        (rehearsal->session = pdec_session_create(rehearsal->instance, NULL, 0, diagnostics)) &&
+        (rehearsal->instance = pdec_instance_create(program, compiled->code, nullptr, files, diagnostics)) &&
+        (rehearsal->session = pdec_session_create(rehearsal->instance, nullptr, 0, diagnostics)) &&
         (rehearsal->judge = pdec_judge_create(rehearsal->session, diagnostics)) &&
         pdec_session_start(rehearsal->session, &schedule, diagnostics);
     return has_started ? PDEC_PROCEED : PDEC_EXIT_ERROR;

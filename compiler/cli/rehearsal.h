@@ -6,7 +6,7 @@
 #include "run/flags.h"
 #include "run/verdict.h"
 
-/* Each part is NULL where the rehearsal did not get as far. */
+/* Each part is nullptr where the rehearsal did not get as far. */
 typedef struct {
     PdecInstance *instance;
     PdecSession *session;

@@ -11,7 +11,7 @@
 /* Says whether every entry went well. */
 static bool converse(Prompt *prompt, EntryReader *reader) {
     bool is_flawless = true;
-    for (char *entry = NULL; !prompt->is_over && (entry = entry_read(reader)); free(entry)) {
+    for (char *entry = nullptr; !prompt->is_over && (entry = entry_read(reader)); free(entry)) {
         prompt_refresh(prompt);
         const bool has_failed = !dispatch(prompt, entry);
         fflush(stdout);
@@ -49,7 +49,7 @@ PdecExit command_repl(int argc, char **argv, PdecArena *arena) {
     omp_set_num_threads((int)threads);
 
     Prompt *prompt = prompt_create(precision, seed);
-    EntryReader reader = {.editor = isatty(STDIN_FILENO) ? editor_create(prompt) : NULL};
+    EntryReader reader = {.editor = isatty(STDIN_FILENO) ? editor_create(prompt) : nullptr};
     if (reader.editor)
         fputs("pdec " PDEC_VERSION ". Type statements and expressions; `help` lists the commands.\n", stderr);
     const bool is_loaded = operands.count == 0 || prompt_load(prompt, operands.items[0]);

@@ -8,7 +8,7 @@
 
 PdecExit command_run(int argc, char **argv, PdecArena *arena) {
     const double started = pdec_clock();
-    PdecRunOptions options = {0};
+    PdecRunOptions options = {};
     PdecPrecision precision = PDEC_F64;
     const PdecFlagGroup groups[] = {pdec_run_flags(&options), command_precision_flag(&precision),
                                     pdec_settings_flags(&options.training)};
@@ -31,7 +31,7 @@ PdecExit command_run(int argc, char **argv, PdecArena *arena) {
                          .compile_seconds = pdec_clock() - started,
                          .started = started,
                          .epilogue = report_write};
-    options.sets = (PdecWords){0};
+    options.sets = (PdecWords){};
     status = pdec_run(&job, &options);
     compiled_destroy(compiled);
     return status;

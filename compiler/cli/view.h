@@ -14,7 +14,7 @@ typedef struct {
     PdecFlagGroup groups[VIEW_MAX_GROUPS];
     size_t group_count;
     PdecExit (*show)(Solution *solution, void *options, PdecArena *arena, PdecDiagnostics *diagnostics);
-    /* Whether a run without expressions is opened for its report. May be NULL. */
+    /* Whether a run without expressions is opened for its report. May be nullptr. */
     bool (*wants_report)(const void *options);
 } View;
 

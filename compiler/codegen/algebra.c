@@ -31,8 +31,8 @@ typedef struct {
     size_t rows, vectors;
 } Block;
 
-/* Adds the terms at depth `k`, by broadcasting numbers of `a` against vectors of `b`. A sum that is still NULL starts
- * with its term, which is quicker than clearing it first. */
+/* Adds the terms at depth `k`, by broadcasting numbers of `a` against vectors of `b`. A sum that is still nullptr
+ * starts with its term, which is quicker than clearing it first. */
 static void emit_terms(const Emitter *emitter, const Product *product, Block block, Value k, Value *sums) {
     Value b[MOST_VECTORS], b_row = emit_address(emitter, product->b.base, k, product->b.stride);
     for (size_t v = 0; v < block.vectors; v++)
@@ -81,7 +81,7 @@ static void emit_block_sums(const Emitter *emitter, const Product *product, Bloc
 
 static void emit_blocks(const Emitter *emitter, const Product *product, Value counter, size_t rows, size_t vectors) {
     const Loop block = emit_loop(emitter, counter, product->rows, rows);
-    Value sums[MOST_ROWS * MOST_VECTORS] = {NULL}, addresses[MOST_ROWS * MOST_VECTORS];
+    Value sums[MOST_ROWS * MOST_VECTORS] = {nullptr}, addresses[MOST_ROWS * MOST_VECTORS];
     const size_t count = rows * vectors;
     emit_block_sums(emitter, product, (Block){block.index, rows, vectors}, sums);
     for (size_t i = 0; i < count; i++)
@@ -125,7 +125,7 @@ Value emit_product(const Emitter *emitter) {
         strips[width] = emit_strip(emitter, width);
     Product product;
     Value function = begin_product(emitter, "product", &product, arguments);
-    Loop loop = emit_loop(emitter, NULL, product.vectors, 1);
+    Loop loop = emit_loop(emitter, nullptr, product.vectors, 1);
     Value left = LLVMBuildSub(builder, product.vectors, loop.index, ""), width = emit_size(emitter, widest);
     Value strip = strips[widest];
     for (size_t count = 1; count <= 2 * widest; count++) {
@@ -170,9 +170,9 @@ static Value block_row(const Emitter *emitter, Matrix matrix, Value down, Value 
 }
 
 Value emit_transpose(const Emitter *emitter) {
-    Value p[6], function = emit_function(emitter, "transpose", "pnpnnn", p), rows[PDEC_MAX_LANES] = {NULL};
+    Value p[6], function = emit_function(emitter, "transpose", "pnpnnn", p), rows[PDEC_MAX_LANES] = {nullptr};
     const Matrix to = {p[0], p[1]}, from = {p[2], p[3]};
-    const Loop down = emit_loop(emitter, NULL, p[4], 1), across = emit_loop(emitter, NULL, p[5], 1);
+    const Loop down = emit_loop(emitter, nullptr, p[4], 1), across = emit_loop(emitter, nullptr, p[5], 1);
     for (size_t r = 0; r < emitter->lanes; r++)
         rows[r] = emit_load(emitter, block_row(emitter, from, down.index, across.index, r));
     transpose_registers(emitter, rows);
@@ -189,12 +189,12 @@ Value emit_transpose(const Emitter *emitter) {
 static void emit_dot_products(const Emitter *emitter, Matrix result, Matrix a, Matrix b, Value counts[2],
                               size_t streams, bool accumulate) {
     Value next = emit_local(emitter, result.base), *factors = PDEC_NEW(Value, streams);
-    const Loop i = emit_loop(emitter, NULL, counts[0], 1);
+    const Loop i = emit_loop(emitter, nullptr, counts[0], 1);
     for (size_t s = 0; s < streams; s++)
         factors[s] =
             emit_load(emitter, emit_offset(emitter, row_of(emitter, a, i.index, 0), s * emitter->vector_bytes));
-    const Loop j = emit_loop(emitter, NULL, counts[1], 1);
-    Value entry = emit_get(emitter, next), sum = accumulate ? emit_load(emitter, entry) : NULL;
+    const Loop j = emit_loop(emitter, nullptr, counts[1], 1);
+    Value entry = emit_get(emitter, next), sum = accumulate ? emit_load(emitter, entry) : nullptr;
     for (size_t s = 0; s < streams; s++) {
         Value other =
             emit_load(emitter, emit_offset(emitter, row_of(emitter, b, j.index, 0), s * emitter->vector_bytes));

@@ -15,7 +15,7 @@ static Emitted copy_bytes(const char *bytes, size_t size) {
 }
 
 static void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine) {
-    char *message = NULL;
+    char *message = nullptr;
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
         llvm_fail(message);
     LLVMDisposeMessage(message);
@@ -31,8 +31,8 @@ static Emitted write_module(LLVMModuleRef module, LLVMTargetMachineRef machine, 
         LLVMDisposeMessage(text);
         return emitted;
     }
-    char *message = NULL;
-    LLVMMemoryBufferRef buffer = NULL;
+    char *message = nullptr;
+    LLVMMemoryBufferRef buffer = nullptr;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, form == FORM_OBJECT ? LLVMObjectFile : LLVMAssemblyFile,
                                             &message, &buffer))
         llvm_fail(message);

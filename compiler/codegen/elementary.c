@@ -21,7 +21,7 @@ static const Format formats[] = {
     [PDEC_F32] = {23, 127, 87, 10, 4, 4, 5, 5, 8},
 };
 
-static const double ERFC_PIVOT = 3;
+constexpr double ERFC_PIVOT = 3;
 
 /* ---- The C library ---- */
 
@@ -39,7 +39,7 @@ static Value call_named(const Emitter *emitter, const char *name, Value *argumen
 static Value call_by_lanes(const Emitter *emitter, const char *name, const Value *arguments, size_t count) {
     Value result = LLVMGetPoison(emitter->vector);
     for (size_t lane = 0; lane < emitter->lanes; lane++) {
-        Value numbers[2] = {NULL, NULL}, index = emit_size(emitter, lane);
+        Value numbers[2] = {nullptr, nullptr}, index = emit_size(emitter, lane);
         for (size_t i = 0; i < count; i++)
             numbers[i] = LLVMBuildExtractElement(emitter->builder, arguments[i], index, "");
         result = LLVMBuildInsertElement(emitter->builder, result, call_named(emitter, name, numbers, count), index, "");
@@ -53,7 +53,7 @@ static Value call_by_registers(const Emitter *emitter, const char *name, const V
     snprintf(symbol, sizeof symbol, "_ZGV%cN%zu%s_%s", emitter->target->libmvec, width, count == 2 ? "vv" : "v", name);
     Value results[MOST_PARTS];
     for (size_t r = 0; r < registers; r++) {
-        Value parts[2] = {NULL, NULL};
+        Value parts[2] = {nullptr, nullptr};
         for (size_t i = 0; i < count; i++)
             parts[i] = emit_part(emitter, arguments[i], r, registers);
         results[r] = call_named(emitter, symbol, parts, count);
@@ -114,7 +114,7 @@ static Value interpolate(const Emitter *emitter, Value x, Smooth *function, doub
     for (size_t k = 1; k < count; k++)
         for (size_t i = count - 1; i >= k; i--)
             terms[i] = (terms[i] - terms[i - 1]) / (nodes[i] - nodes[i - k]);
-    double coefficients[MOST_TERMS] = {0};
+    double coefficients[MOST_TERMS] = {};
     for (size_t k = count; k-- > 0;)
         for (size_t i = k; i < count; i++) {
             terms[i] -= i + 1 < count ? nodes[k] * terms[i + 1] : 0;

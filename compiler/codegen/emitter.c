@@ -155,7 +155,7 @@ Value emit_broadcast(const Emitter *emitter, Value address) {
     Value number = LLVMBuildLoad2(emitter->builder, emitter->number, address, "");
     Value first =
         LLVMBuildInsertElement(emitter->builder, LLVMGetPoison(emitter->vector), number, emit_size(emitter, 0), "");
-    return emit_shuffle(emitter, first, LLVMGetPoison(emitter->vector), (const size_t[MOST_LANES]){0}, emitter->lanes);
+    return emit_shuffle(emitter, first, LLVMGetPoison(emitter->vector), (const size_t[MOST_LANES]){}, emitter->lanes);
 }
 
 Value emit_splat(const Emitter *emitter, Value constant) {

@@ -54,7 +54,7 @@ typedef struct {
     LLVMBasicBlockRef test, after;
 } Loop;
 
-/* Runs while `step` more fit below `end`, from where the local `counter` stands; NULL starts at 0. */
+/* Runs while `step` more fit below `end`, from where the local `counter` stands; nullptr starts at 0. */
 Loop emit_loop(const Emitter *emitter, Value counter, Value end, size_t step);
 void emit_end_loop(const Emitter *emitter, Loop loop);
 

@@ -36,7 +36,7 @@ static const Access *load_of(const Emission *emission, Node node) {
 }
 
 static bool is_loaded(const void *emission, Node node) {
-    return load_of(emission, node) != NULL;
+    return load_of(emission, node) != nullptr;
 }
 
 /* ---- Memory ---- */

@@ -8,7 +8,7 @@
 typedef struct {
     Value bases[SPACE_COUNT];
     Value strides[SPACE_COUNT]; /* in bytes */
-    Value context;              /* the PdecContext of a map; NULL in a rule */
+    Value context;              /* the PdecContext of a map; nullptr in a rule */
     PdecPrecision frame_precision;
     size_t parts;                    /* a vector is kept in this many pieces */
     Value part_strides[SPACE_COUNT]; /* between them, where there are several */

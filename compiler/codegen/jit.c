@@ -14,15 +14,15 @@ struct Jit {
 
 /* The library is named, since the linker drops one that the compiler itself never calls. */
 static void search_library(LLVMOrcJITDylibRef library, const char *path) {
-    LLVMOrcDefinitionGeneratorRef generator = NULL;
-    llvm_check(LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(&generator, path, 0, NULL, NULL));
+    LLVMOrcDefinitionGeneratorRef generator = nullptr;
+    llvm_check(LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(&generator, path, 0, nullptr, nullptr));
     LLVMOrcJITDylibAddGenerator(library, generator);
 }
 
 Jit *jit_create(const Plan *plan, PdecIsa isa) {
     const Emitted object = codegen_emit(plan, isa, FORM_OBJECT, symbol);
     Jit *jit = PDEC_NEW(Jit, 1);
-    llvm_check(LLVMOrcCreateLLJIT(&jit->orc, NULL));
+    llvm_check(LLVMOrcCreateLLJIT(&jit->orc, nullptr));
     LLVMOrcJITDylibRef library = LLVMOrcLLJITGetMainJITDylib(jit->orc);
     search_library(library, target_of(isa)->libmvec ? "libmvec.so.1" : "libm.so.6");
     llvm_check(LLVMOrcLLJITAddObjectFile(jit->orc, library,

@@ -58,7 +58,7 @@ static Value emit_saver(const Emitter *emitter, const Graph *graph, const Routin
     memory.part_strides[IN_SAVED] = emit_size(emitter, saver->store_count * emitter->vector_bytes);
     memory.part_strides[IN_FRAME] = emit_size(emitter, 0);
     const Loop cell =
-        emit_loop(emitter, NULL, LLVMBuildNUWAdd(emitter->builder, p[4], emit_size(emitter, parts - 1), ""), parts);
+        emit_loop(emitter, nullptr, LLVMBuildNUWAdd(emitter->builder, p[4], emit_size(emitter, parts - 1), ""), parts);
     memory.bases[IN_SUMS] = emit_address(emitter, p[0], cell.index, p[3]);
     memory.bases[IN_SAVED] = emit_address(emitter, p[1], cell.index, memory.part_strides[IN_SAVED]);
     memory.bases[IN_FRAME] = p[2];
@@ -90,7 +90,7 @@ static size_t emit_cells(const Emitter *emitter, const Plan *plan, const Rule *r
     Value saved_bytes = emit_size(emitter, plan->savers[rule->saver].store_count * emitter->vector_bytes);
     Value coefficients = emit_local(emitter, p[COEFFICIENTS]);
     Value end = emit_address(emitter, p[COEFFICIENTS], p[VECTORS], p[STRIDE]);
-    const Loop cell = emit_loop(emitter, NULL, LLVMBuildNUWMul(builder, p[COUNT], p[VECTORS], ""), 1);
+    const Loop cell = emit_loop(emitter, nullptr, LLVMBuildNUWMul(builder, p[COUNT], p[VECTORS], ""), 1);
     Memory memory = memory_of_cells(emitter, 1);
     memory.bases[IN_SUMS] = emit_address(emitter, p[SUMS], cell.index, cell_bytes);
     memory.bases[IN_UNITS] = emit_address(emitter, p[UNITS], cell.index, cell_bytes);
@@ -110,7 +110,7 @@ static size_t emit_cells(const Emitter *emitter, const Plan *plan, const Rule *r
 }
 
 static void emit_bias_unit(const Emitter *emitter, Value unit, Value vectors, size_t streams) {
-    const Loop vector = emit_loop(emitter, NULL, vectors, 1);
+    const Loop vector = emit_loop(emitter, nullptr, vectors, 1);
     Value cell = emit_address(emitter, unit, vector.index, emit_size(emitter, streams * emitter->vector_bytes));
     for (size_t s = 0; s < streams; s++)
         emit_store(emitter, emit_offset(emitter, cell, s * emitter->vector_bytes), emit_number(emitter, s == 0));

@@ -38,8 +38,8 @@ static void register_back_ends(void) {
 
 LLVMTargetMachineRef target_machine_create(const Target *target) {
     register_back_ends();
-    LLVMTargetRef back_end = NULL;
-    char *message = NULL;
+    LLVMTargetRef back_end = nullptr;
+    char *message = nullptr;
     if (LLVMGetTargetFromTriple(target->triple, &back_end, &message))
         llvm_fail(message);
     return LLVMCreateTargetMachine(back_end, target->triple, target->cpu, "", LLVMCodeGenLevelDefault, LLVMRelocPIC,

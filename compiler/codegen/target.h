@@ -18,7 +18,7 @@ const Target *target_of(PdecIsa isa);
 LLVMTargetMachineRef target_machine_create(const Target *target);
 
 /* An error from LLVM is a fault of pdec's or of the installation, never of the program, and ends the process. */
-_Noreturn void llvm_fail(const char *message);
+[[noreturn]] void llvm_fail(const char *message);
 void llvm_check(LLVMErrorRef error);
 
 #endif

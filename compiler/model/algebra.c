@@ -28,7 +28,7 @@ Value algebra_contract(Checker *checker, const Expr *at, Value a, Value b) {
                             value_describe(checker, b));
     if (!checker_spend(checker, at, rows * inner * b.columns))
         return POISON;
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const size_t rank = a.rank + b.rank - 2;
     const Value product = rank == 2 ? value_create(checker, 2, rows, b.columns, &nodes)
                                     : value_create(checker, rank, rows * b.columns, 1, &nodes);
@@ -49,7 +49,7 @@ Value algebra_dot(Checker *checker, const Expr *call) {
                  checker_source(checker, expr_operand(call, 1)), checker_source(checker, expr_operand(call, 0)));
         const char *message = "this looks like convection, but sums over the wrong index";
         if (memcmp(a.nodes, b.gradient_of, a.rows * sizeof(Node)) == 0)
-            return checker_fail_labelled(checker, call, NULL, help, message);
+            return checker_fail_labelled(checker, call, nullptr, help, message);
         checker_warn(checker, call, help, message);
     }
     return algebra_contract(checker, call, a, b);
@@ -84,11 +84,11 @@ Value algebra_cross(Checker *checker, const Expr *call) {
     if (!value_match(checker, call, "take the cross product of", &a, &b))
         return POISON;
     if (a.rank != 1 || a.rows < 2 || a.rows > 3)
-        return checker_fail(checker, call, NULL, "`cross` takes vectors of 2 or 3, but is given %s",
+        return checker_fail(checker, call, nullptr, "`cross` takes vectors of 2 or 3, but is given %s",
                             value_describe(checker, a));
     if (a.rows == 2)
         return value_number(checker, wedge(checker->graph, a.nodes, b.nodes, 0, 1));
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value product = value_like(checker, a, &nodes);
     for (size_t i = 0; i < 3; i++)
         nodes[i] = wedge(checker->graph, a.nodes, b.nodes, (i + 1) % 3, (i + 2) % 3);
@@ -108,7 +108,7 @@ Value algebra_transpose(Checker *checker, const Expr *call) {
     const Value a = evaluate_matrix(checker, call, false);
     if (!a.kind)
         return POISON;
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_create(checker, 2, a.columns, a.rows, &nodes);
     for (size_t i = 0; i < a.rows; i++)
         for (size_t j = 0; j < a.columns; j++)
@@ -142,7 +142,7 @@ static Node minor(Graph *graph, Value a, size_t row, unsigned used) {
 Value algebra_det(Checker *checker, const Expr *call) {
     const Value a = evaluate_matrix(checker, call, true);
     if (a.rows > LARGEST_DETERMINANT)
-        return checker_fail(checker, call, NULL, "`det` takes at most %d rows", LARGEST_DETERMINANT);
+        return checker_fail(checker, call, nullptr, "`det` takes at most %d rows", LARGEST_DETERMINANT);
     if (!a.kind || !checker_spend(checker, call, (size_t)1 << 2 * a.rows))
         return POISON;
     return value_number(checker, minor(checker->graph, a, 0, 0));
@@ -152,7 +152,7 @@ Value algebra_identity(Checker *checker, const Expr *call) {
     long size = 0;
     if (!constant_integer(checker, expr_operand(call, 0), "a matrix's size", 1, LARGEST_SQUARE, &size))
         return POISON;
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value identity = value_create(checker, 2, (size_t)size, (size_t)size, &nodes);
     for (size_t i = 0; i < identity.rows; i++)
         nodes[i * identity.rows + i] = NODE_ONE;
@@ -165,6 +165,6 @@ Value algebra_zeros(Checker *checker, const Expr *call) {
     for (size_t i = 0; i < rank; i++)
         if (!constant_integer(checker, expr_operand(call, i), "a size", 1, CHECK_MAX_COMPONENTS / sizes[0], &sizes[i]))
             return POISON;
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     return value_create(checker, rank, (size_t)sizes[0], (size_t)sizes[1], &nodes);
 }

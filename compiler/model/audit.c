@@ -38,7 +38,7 @@ typedef struct {
 /* The kernel's values are used where `condition` holds. */
 static Auditor auditor_create(Checker *checker, const Expr *at, size_t place, size_t kernel, Node condition) {
     const Nodes roots = checker->problem->kernels[kernel].components;
-    const Walk walk = walk_create(checker->graph, roots.nodes, roots.count, NULL, NULL);
+    const Walk walk = walk_create(checker->graph, roots.nodes, roots.count, nullptr, nullptr);
     return (Auditor){checker, at,   PDEC_NONE,
                      place,   walk, .reach = walk_reach(checker->graph, &walk, roots.nodes, roots.count, condition)};
 }
@@ -68,7 +68,7 @@ static const Expr *origin_of(const Checker *checker, Node node) {
     for (size_t i = checker->origin_count; i-- > 0;)
         if (checker->origins[i].node == node)
             return checker->origins[i].expr;
-    return NULL;
+    return nullptr;
 }
 
 static void add_audit(Auditor *auditor, PdecAudit audit, Node subject, Nodes components) {
@@ -196,7 +196,7 @@ static void audit_integrals(const Auditor *outer, Node condition) {
             continue;
         const Node reach = node_binary(checker->graph, OP_AND, condition, outer->reach[at]);
         const PdecInput *input = &checker->program->inputs[info->index];
-        Axes axes = {0};
+        Axes axes = {};
         axes_add(checker, &axes, &reach, 1);
         bool is_known = !node_reads(checker->graph, reach, READS_TRAINABLE | READS_INPUT);
         for (size_t c = 0; c < checker->program->coordinate_count; c++)

@@ -21,7 +21,7 @@ void axes_add(const Checker *checker, Axes *axes, const Node *nodes, size_t coun
 }
 
 bool axes_have_any(const Axes *axes) {
-    return memchr(axes->has, true, sizeof axes->has) != NULL;
+    return memchr(axes->has, true, sizeof axes->has) != nullptr;
 }
 
 bool axes_have_space(const Checker *checker, const Axes *axes) {

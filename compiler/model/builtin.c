@@ -12,8 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-static Value builtin_pi(Checker *checker, const Expr *expr) {
-    (void)expr;
+static Value builtin_pi(Checker *checker, const Expr *) {
     return value_number(checker, node_number(checker->graph, M_PI));
 }
 
@@ -26,7 +25,7 @@ static Value builtin_if(Checker *checker, const Expr *call) {
     Value b = evaluate_numbers(checker, expr_operand(call, 2));
     if (!value_match(checker, call, "choose between", &a, &b) || !condition.kind)
         return POISON;
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_like(checker, a, &nodes);
     for (size_t i = 0; i < value_size(result); i++)
         nodes[i] = node_if(checker->graph, condition.nodes[0], a.nodes[i], b.nodes[i]);
@@ -48,7 +47,7 @@ static Value apply_binary(Checker *checker, const Expr *call) {
     Value result = evaluate_numbers(checker, expr_operand(call, 0));
     for (size_t k = 1; k < call->operands.count; k++) {
         Value a = result, b = evaluate_numbers(checker, expr_operand(call, k));
-        Node *nodes = NULL;
+        Node *nodes = nullptr;
         result = value_match(checker, call, "combine", &a, &b) ? value_like(checker, a, &nodes) : POISON;
         for (size_t i = 0; nodes && i < value_size(result); i++)
             nodes[i] = node_binary(checker->graph, op, a.nodes[i], b.nodes[i]);
@@ -97,7 +96,7 @@ static const Entry *find_entry(const char *name) {
     for (size_t i = 0; i < PDEC_LENGTH(entries); i++)
         if (strcmp(name, entries[i].name) == 0)
             return &entries[i];
-    return NULL;
+    return nullptr;
 }
 
 bool builtin_exists(const char *name) {
@@ -108,7 +107,7 @@ const char *builtin_name(size_t index) {
     if (index < PDEC_LENGTH(entries))
         return entries[index].name;
     const size_t op = OP_IF + index - PDEC_LENGTH(entries);
-    return op < OP_COUNT ? operator_info((Op)op)->name : NULL;
+    return op < OP_COUNT ? operator_info((Op)op)->name : nullptr;
 }
 
 Value builtin_report_form(Checker *checker, const Expr *expr) {

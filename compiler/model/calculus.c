@@ -57,7 +57,7 @@ static bool check_leaf(Checker *checker, const Expr *at, Node leaf, Node by) {
     }
     if (info->op != OP_INTEGRAL || variable->op != OP_COORDINATE)
         return true;
-    Axes axes = {0};
+    Axes axes = {};
     axes_add(checker, &axes, &leaf, 1);
     if (axes.has[variable->index])
         checker_fail(checker, at, "differentiate the integrand, as in `integral(u_t over domain)`",
@@ -66,7 +66,7 @@ static bool check_leaf(Checker *checker, const Expr *at, Node leaf, Node by) {
 }
 
 static bool check_operand(Checker *checker, const Expr *at, Node node, Node by) {
-    Walk walk = walk_create(checker->graph, &node, 1, NULL, NULL);
+    Walk walk = walk_create(checker->graph, &node, 1, nullptr, nullptr);
     bool is_valid = checker_spend(checker, at, 4 * walk.count);
     for (size_t i = 0; is_valid && i < walk.count; i++)
         is_valid = check_leaf(checker, at, walk.nodes[i], by);
@@ -124,7 +124,7 @@ bool calculus_check_streams(Checker *checker, const Expr *at, const Node *nodes,
 }
 
 Value calculus_derive(Checker *checker, const Expr *at, Value value, Node by) {
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_like(checker, value, &nodes);
     for (size_t i = 0; i < value_size(value); i++) {
         if (!check_operand(checker, at, value.nodes[i], by))
@@ -151,10 +151,11 @@ Value calculus_diff(Checker *checker, const Expr *call) {
                                 "write `diff(u, x)`, `diff(u, x, 2)` or `diff(u, x, y)`",
                                 "expected a coordinate to differentiate by");
         long order = 1;
-        if (i + 1 < call->operands.count &&
-            !is_variable(checker, evaluate_scalar(checker, expr_operand(call, i + 1))) &&
-            !constant_integer(checker, expr_operand(call, ++i), "the order of a derivative", 0, CHECK_MAX_ORDER,
-                              &order))
+        const bool has_order =
+            i + 1 < call->operands.count && !is_variable(checker, evaluate_scalar(checker, expr_operand(call, i + 1)));
+        i += has_order;
+        if (has_order &&
+            !constant_integer(checker, expr_operand(call, i), "the order of a derivative", 0, CHECK_MAX_ORDER, &order))
             return POISON;
         for (; order > 0; order--)
             value = calculus_derive(checker, call, value, by.nodes[0]);
@@ -178,7 +179,7 @@ static bool check_cartesian(Checker *checker, const Expr *call, const SpaceAxes 
     const char *message = TEXT("`%s` is Cartesian, but the coordinates are named like polar ones", call->text);
     if (space_has_name(checker, space, " theta th θ phi φ ϕ ")) {
         checker_fail_labelled(
-            checker, call, NULL,
+            checker, call, nullptr,
             "write the operator out, as in `u_rr + u_r/r + u_thetatheta/r^2`, or rename the coordinates", message);
         return false;
     }
@@ -203,7 +204,7 @@ static Value gradient(Checker *checker, const Expr *call, Value value) {
         return POISON;
     if (value.rank == 2)
         return checker_fail(checker, call, "take it row by row", "`%s` cannot act on a matrix", call->text);
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     Value result = value.rank ? value_create(checker, 2, value.rows, space.count, &nodes)
                               : value_create(checker, 1, space.count, 1, &nodes);
     for (size_t j = 0; j < space.count; j++) {
@@ -213,7 +214,7 @@ static Value gradient(Checker *checker, const Expr *call, Value value) {
         for (size_t i = 0; i < value.rows; i++)
             nodes[i * space.count + j] = slopes.nodes[i];
     }
-    result.gradient_of = value.rank ? value.nodes : NULL;
+    result.gradient_of = value.rank ? value.nodes : nullptr;
     return result;
 }
 
@@ -230,7 +231,7 @@ Value calculus_div(Checker *checker, const Expr *call) {
         return checker_fail(checker, call, "it needs a component for each space coordinate",
                             "`div` takes a vector of %zu, or rows of as many, but is given %s", space.count,
                             value_describe(checker, value));
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_create(checker, value.rank - 1, value_size(value) / space.count, 1, &nodes);
     for (size_t i = 0; i < value_size(value); i++) {
         const Value slope = along(checker, call, component(checker, value, i), &space, i % space.count);
@@ -246,7 +247,7 @@ Value calculus_laplacian(Checker *checker, const Expr *call) {
     const SpaceAxes space = coordinates_of_space(checker, call);
     if (space.count == 0 || !check_cartesian(checker, call, &space))
         return POISON;
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_like(checker, value, &nodes);
     for (size_t j = 0; j < space.count; j++) {
         const Value bend = along(checker, call, along(checker, call, value, &space, j), &space, j);
@@ -272,7 +273,7 @@ Value calculus_curl(Checker *checker, const Expr *call) {
         return POISON;
     if (space.count == 2 && value.rank == 1 && value.rows == 2)
         return value_number(checker, rotation(checker->graph, slopes, 0, 1));
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_create(checker, 1, space.count, 1, &nodes);
     if (space.count == 2 && value.rank == 0) {
         nodes[0] = slopes.nodes[1];
@@ -289,7 +290,7 @@ Value calculus_curl(Checker *checker, const Expr *call) {
 
 Value calculus_normal(Checker *checker, const Expr *call) {
     const SpaceAxes space = coordinates_of_space(checker, call);
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value normal = value_create(checker, 1, space.count, 1, &nodes);
     for (size_t i = 0; i < space.count; i++)
         nodes[i] = input_leaf(

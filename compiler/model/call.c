@@ -40,7 +40,7 @@ static bool differentiates_by(const Expr *expr, const char *name) {
 
 /* Moves the coordinates among the parameters to their arguments. */
 static Replacements moves_of(Checker *checker, const Symbol *symbol, const Value *arguments) {
-    Replacements moves = {0};
+    Replacements moves = {};
     for (size_t i = 0; i < symbol->arity; i++)
         if (symbol->signature[i] != PDEC_NONE && arguments[i].kind)
             replace(checker, &moves, node_leaf(checker->graph, OP_COORDINATE, symbol->signature[i]),
@@ -51,7 +51,7 @@ static Replacements moves_of(Checker *checker, const Symbol *symbol, const Value
 /* In `G(s, x)` with `let G(x, s) = ...`, the second argument's `x` must not move with the body's. It hides behind a
  * variable until the body is done. */
 static Value expand(Checker *checker, const Expr *at, const Symbol *symbol, const Value *arguments) {
-    Replacements moves = moves_of(checker, symbol, arguments), hidden = {0};
+    Replacements moves = moves_of(checker, symbol, arguments), hidden = {};
     for (size_t i = 0, count = moves.count; i < count; i++) {
         const Node coordinate = moves.from[i], variable = checker_variable(checker);
         replace(checker, &hidden, coordinate, variable);
@@ -108,7 +108,7 @@ static bool check_arity(Checker *checker, const Expr *call, const Symbol *symbol
             help = TEXT("%s; to call it, declare it with its parameters, as in `let %s(x) = ...`", help, symbol->name);
         checker_fail(checker, call, help, "`%s` is not a function", call->text);
     } else if (symbol->arity > 0 && count != symbol->arity) {
-        checker_fail_labelled(checker, call, TEXT("it takes %s", scope_list_signature(checker, symbol)), NULL,
+        checker_fail_labelled(checker, call, TEXT("it takes %s", scope_list_signature(checker, symbol)), nullptr,
                               TEXT("`%s` takes %zu argument%s, but is given %zu", call->text, symbol->arity,
                                    symbol->arity == 1 ? "" : "s", count));
     }
@@ -143,10 +143,10 @@ static void doubt_order(Checker *checker, const Expr *call, const Symbol *symbol
     }
 }
 
-/* NULL after a mistake. */
+/* nullptr after a mistake. */
 static const Value *evaluate_arguments(Checker *checker, const Expr *call, const Symbol *symbol) {
     if (!check_arity(checker, call, symbol))
-        return NULL;
+        return nullptr;
     doubt_order(checker, call, symbol);
     Value *arguments = PDEC_MAKE(checker->arena, Value, symbol->arity);
     bool is_valid = true;
@@ -154,7 +154,7 @@ static const Value *evaluate_arguments(Checker *checker, const Expr *call, const
         arguments[i] = (symbol->signature[i] == PDEC_NONE ? evaluate : evaluate_scalar)(checker, expr_operand(call, i));
         is_valid &= arguments[i].kind != VALUE_POISON;
     }
-    return is_valid ? arguments : NULL;
+    return is_valid ? arguments : nullptr;
 }
 
 static bool check_shorthand(Checker *checker, const Expr *expr, Shorthand shorthand) {

@@ -61,7 +61,7 @@ static size_t count_constants(const CheckRequest *request, const Tree *tree, Pde
     size_t end = tree->count;
     while (end > 0 && tree->statements[end - 1].keyword != KEYWORD_CONST)
         end--;
-    PdecDiagnostics muted = {0};
+    PdecDiagnostics muted = {};
     Checker checker = checker_create(request, tree, arena, &muted);
     for (size_t i = 0; i < end && !checker.is_exhausted; i++)
         if (!keyword_is_term(tree->statements[i].keyword))
@@ -80,7 +80,7 @@ static void complete(Checker *checker) {
     strays_find(checker);
     places_close(checker);
     holes_find(checker);
-    checker_spend(checker, NULL, 0);
+    checker_spend(checker, nullptr, 0);
 }
 
 static Problem *check_tree(const CheckRequest *request, const Tree *tree, PdecArena *arena,
@@ -100,13 +100,13 @@ static Problem *check_tree(const CheckRequest *request, const Tree *tree, PdecAr
     if (diagnostics->error_count == earlier_errors)
         return checker.problem;
     problem_destroy(checker.problem);
-    return NULL;
+    return nullptr;
 }
 
 Problem *problem_check(const CheckRequest *request, PdecDiagnostics *diagnostics) {
     PdecArena *arena = pdec_arena_create();
     const Tree *tree = syntax_parse(arena, request->file, diagnostics);
-    Problem *problem = tree ? check_tree(request, tree, arena, diagnostics) : NULL;
+    Problem *problem = tree ? check_tree(request, tree, arena, diagnostics) : nullptr;
     pdec_arena_destroy(arena);
     return problem;
 }

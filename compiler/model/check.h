@@ -14,10 +14,10 @@ typedef struct {
     bool is_partial; /* the program is still being typed, so that it may lack terms and conditions */
 } CheckRequest;
 
-/* Reports every mistake, and returns NULL if there was one. */
+/* Reports every mistake, and returns nullptr if there was one. */
 Problem *problem_check(const CheckRequest *request, PdecDiagnostics *diagnostics);
 
-/* Counts from 0 through all built-in names, and then gives NULL. */
+/* Counts from 0 through all built-in names, and then gives nullptr. */
 const char *builtin_name(size_t index);
 
 #endif

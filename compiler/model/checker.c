@@ -20,7 +20,7 @@ Value checker_fail_labelled(Checker *checker, const Expr *at, const char *label,
     PDEC_PUSH(checker->arena, checker->reported, checker->error_count, at);
     checker->is_exhausted = checker->error_count == SYNTAX_MAX_ERRORS;
     const PdecText file = at ? *at->file : (PdecText){.path = checker->request->file.path};
-    pdec_report(checker->diagnostics, (PdecMessage){false, file, at ? at->span : (PdecSpan){0}, label, help}, "%s",
+    pdec_report(checker->diagnostics, (PdecMessage){false, file, at ? at->span : (PdecSpan){}, label, help}, "%s",
                 message);
     return POISON;
 }
@@ -30,7 +30,7 @@ Value checker_fail(Checker *checker, const Expr *at, const char *help, const cha
     va_start(arguments, format);
     char *message = pdec_vformat(format, arguments);
     va_end(arguments);
-    checker_fail_labelled(checker, at, NULL, help, message);
+    checker_fail_labelled(checker, at, nullptr, help, message);
     free(message);
     return POISON;
 }
@@ -41,7 +41,7 @@ void checker_warn(Checker *checker, const Expr *at, const char *help, const char
         is_among(at, checker->warned, checker->warning_count))
         return;
     PDEC_PUSH(checker->arena, checker->warned, checker->warning_count, at);
-    pdec_report(checker->diagnostics, (PdecMessage){true, *at->file, at->span, NULL, help}, "%s", message);
+    pdec_report(checker->diagnostics, (PdecMessage){true, *at->file, at->span, nullptr, help}, "%s", message);
 }
 
 bool checker_spend(Checker *checker, const Expr *at, size_t steps) {
@@ -61,7 +61,7 @@ const char *checker_keep(Checker *checker, const char *text) {
 }
 
 PdecSpan checker_span(const Checker *checker, const Expr *expr) {
-    return expr->file->text == checker->request->file.text ? expr->span : (PdecSpan){0};
+    return expr->file->text == checker->request->file.text ? expr->span : (PdecSpan){};
 }
 
 const char *checker_source(Checker *checker, const Expr *expr) {

@@ -29,7 +29,7 @@ typedef struct {
     const Node *gradient_of; /* the vector, where this is `grad` of one */
 } Value;
 
-#define POISON ((Value){0})
+#define POISON ((Value){})
 
 typedef struct Symbol Symbol;               /* in scope.h */
 typedef struct SpaceIntegral SpaceIntegral; /* in integral.h */
@@ -102,9 +102,9 @@ static inline const char *list_separator(size_t index, size_t count, const char 
     return index + 1 < count ? ", " : last;
 }
 
-/* Each failure gives poison. `help` and `label` may be NULL. */
-Value checker_fail(Checker *checker, const Expr *at, const char *help, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+/* Each failure gives poison. `help` and `label` may be nullptr. */
+[[gnu::format(printf, 4, 5)]]
+Value checker_fail(Checker *checker, const Expr *at, const char *help, const char *format, ...);
 Value checker_fail_labelled(Checker *checker, const Expr *at, const char *label, const char *help, const char *message);
 void checker_warn(Checker *checker, const Expr *at, const char *help, const char *message);
 
@@ -121,7 +121,7 @@ void checker_note_origin(Checker *checker, Node node, const Expr *expr);
 
 size_t checker_add_file(Checker *checker, const Expr *path);
 
-/* An expression from the command line; NULL after a mistake. */
+/* An expression from the command line; nullptr after a mistake. */
 const Expr *checker_parse(Checker *checker, const char *origin, const char *text);
 
 #endif

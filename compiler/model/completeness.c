@@ -22,7 +22,7 @@ static bool may_replace_initial(const Checker *checker, const PdecTerm *term) {
         return term->kind != PDEC_INITIAL && term->kind != PDEC_FINAL;
     if (term->kind == PDEC_INITIAL || term->kind == PDEC_FINAL || term->kind == PDEC_BOUNDARY_TERM)
         return false;
-    Axes axes = {0};
+    Axes axes = {};
     axes_add(checker, &axes, &checker->drafts[term->place].where, 1);
     const size_t time = coordinate_of_time(checker);
     return term->kind == PDEC_DATA || term->kind == PDEC_MINIMIZE || !term->is_local ||
@@ -69,7 +69,7 @@ static void check_initial(Checker *checker, const char *name, const Usage *usage
     const char *message = TEXT("`%s` is of order %zu in time, but has %zu initial condition%s", name, usage->order,
                                usage->conditions, usage->conditions == 1 ? "" : "s");
     if (usage->conditions > 0 && checker->program->output_total == 1)
-        checker_fail_labelled(checker, at, NULL, help, message);
+        checker_fail_labelled(checker, at, nullptr, help, message);
     else
         checker_warn(checker, at, help, message);
 }
@@ -112,7 +112,7 @@ static void find_wrapped(Checker *checker, Usage *usages) {
 
 static void audit_cover(Checker *checker) {
     PdecProgram *program = checker->program;
-    const PdecTerm *last = NULL;
+    const PdecTerm *last = nullptr;
     for (size_t t = 0; t < program->term_count; t++) {
         const PdecTerm *term = &program->terms[t];
         if (term->kind == PDEC_DATA ||
@@ -147,7 +147,7 @@ void completeness_check(Checker *checker) {
             count_component(checker, t, components.nodes[i], usages);
     }
     if (!is_trained) {
-        checker_fail(checker, NULL, "declare a `network`, and state an `equation`, `data` or `minimize` for it",
+        checker_fail(checker, nullptr, "declare a `network`, and state an `equation`, `data` or `minimize` for it",
                      "the program has nothing to train");
         return;
     }

@@ -44,7 +44,7 @@ static const char *varying_part(const Checker *checker, Value value) {
     if (value_reads(checker, value, READS_COORDINATE))
         return "it depends on a coordinate";
     return value_reads(checker, value, ~(unsigned)(READS_CONSTANT | READS_IF)) ? "it is not known when compiling"
-                                                                               : NULL;
+                                                                               : nullptr;
 }
 
 static Value require_constant(Checker *checker, const Expr *expr, Value value, const char *what) {
@@ -76,7 +76,7 @@ bool constant_integer(Checker *checker, const Expr *expr, const char *what, long
         return false;
     const double value = constant_fix(checker, node), whole = round(value);
     if (fabs(value - whole) > 1e-12 * fabs(whole) || whole < (double)least || whole > (double)most) {
-        checker_fail_labelled(checker, expr, TEXT("this is %.15g", value), NULL,
+        checker_fail_labelled(checker, expr, TEXT("this is %.15g", value), nullptr,
                               TEXT("%s must be a whole number from %ld to %ld", what, least, most));
         return false;
     }
@@ -126,7 +126,7 @@ void constant_declare(Checker *checker, const Binding *binding) {
     const Expr *name = binding->names.items[0];
     const Value definition = within_total(checker, name, defined_value(checker, binding, "the value of a `const`"));
     PdecProgram *program = checker->program;
-    Node *leaves = NULL;
+    Node *leaves = nullptr;
     const Value value = value_like(checker, definition, &leaves);
     if (value.kind)
         PDEC_PUSH(checker->problem->arena, program->constants, program->constant_count,
@@ -159,12 +159,12 @@ void unknown_declare(Checker *checker, const Binding *binding) {
     const Expr *name = binding->names.items[0];
     const Value guess = within_total(checker, name, defined_value(checker, binding, "a first guess"));
     PdecProgram *program = checker->program;
-    Node *leaves = NULL;
+    Node *leaves = nullptr;
     const Value value = value_like(checker, guess, &leaves);
-    size_t *guesses = PDEC_MAKE(checker->problem->arena, size_t, value_size(value));
+    size_t *guesses = PDEC_MAKE(checker->problem->arena, size_t, value_size(guess));
     PdecUnknown unknown = {checker_keep(checker, name->text),
                            program->unknown_total,
-                           value_size(value),
+                           value_size(guess),
                            value.rank > 0,
                            guesses,
                            PDEC_NONE,

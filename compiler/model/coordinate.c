@@ -25,7 +25,7 @@ void coordinate_declare(Checker *checker, PdecRole role, const Binding *binding)
     Symbol symbol = {.kind = SYMBOL_COORDINATE};
     check_coordinate(checker, name, role);
     if (program->coordinate_count == PDEC_MAX_COORDINATES) {
-        checker_fail(checker, name, NULL, "a program has at most %d coordinates", PDEC_MAX_COORDINATES);
+        checker_fail(checker, name, nullptr, "a program has at most %d coordinates", PDEC_MAX_COORDINATES);
     } else if (!scope_find(checker, name->text)) {
         PdecCoordinate coordinate = {checker_keep(checker, name->text), role, binding->is_periodic, 0, 0, name->span};
         constant_range(checker, binding->range, &coordinate.low, &coordinate.high);
@@ -37,7 +37,7 @@ void coordinate_declare(Checker *checker, PdecRole role, const Binding *binding)
 }
 
 SpaceAxes coordinates_of_space(Checker *checker, const Expr *at) {
-    SpaceAxes space = {0};
+    SpaceAxes space = {};
     for (size_t c = 0; c < checker->program->coordinate_count; c++)
         if (checker->program->coordinates[c].role == PDEC_SPACE)
             space.axes[space.count++] = c;
@@ -61,5 +61,5 @@ const size_t *coordinates_named(Checker *checker, Exprs names) {
                 TEXT("declare it above with `space`, `time` or `parameter`, as in `space %s in [0, 1]`", name->text),
                 "`%s` is not a coordinate", name->text);
     }
-    return is_valid ? coordinates : NULL;
+    return is_valid ? coordinates : nullptr;
 }

@@ -17,7 +17,7 @@ typedef struct {
 /* Reports where there are none. */
 SpaceAxes coordinates_of_space(Checker *checker, const Expr *at);
 
-/* The coordinates that a network or field takes; NULL after a mistake. */
+/* The coordinates that a network or field takes; nullptr after a mistake. */
 const size_t *coordinates_named(Checker *checker, Exprs names);
 
 #endif

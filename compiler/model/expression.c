@@ -49,9 +49,9 @@ static Value evaluate_list(Checker *checker, const Expr *expr) {
     if (!is_valid)
         return POISON;
     if (shape.rank == 2 || count * shape.rows > CHECK_MAX_COMPONENTS)
-        return checker_fail(checker, expr, NULL, "a list holds numbers or vectors, and at most %d numbers in all",
+        return checker_fail(checker, expr, nullptr, "a list holds numbers or vectors, and at most %d numbers in all",
                             CHECK_MAX_COMPONENTS);
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value list = value_create(checker, shape.rank + 1, count, shape.rows, &nodes);
     for (size_t i = 0; i < count; i++) {
         if (!value_match(checker, expr_operand(expr, i), "list", &shape, &items[i]))
@@ -114,7 +114,7 @@ static Value evaluate_arithmetic(Checker *checker, const Expr *expr) {
     if (!a.kind || !b.kind || ((a.rank || b.rank) && !shapes_allow(checker, expr, &a, &b)))
         return POISON;
     const Op op = ops[expr->kind];
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_like(checker, a.rank ? a : b, &nodes);
     for (size_t i = 0; i < value_size(result); i++) {
         const Node left = a.nodes[a.rank ? i : 0], right = b.nodes[b.rank ? i : 0];

@@ -18,14 +18,17 @@ static Node call_on(Checker *checker, size_t external, const size_t *coordinates
     Node arguments[PDEC_MAX_COORDINATES];
     for (size_t i = 0; i < count; i++)
         arguments[i] = node_leaf(checker->graph, OP_COORDINATE, coordinates[i]);
-    return node_call(checker->graph, OP_EXTERNAL, external, (PdecPartial){0}, arguments, count);
+    return node_call(checker->graph, OP_EXTERNAL, external, (PdecPartial){}, arguments, count);
 }
 
 static PdecInterpolation interpolation_of(Checker *checker, const Statement *statement) {
-    static const char *const names[] = {"interpolation", NULL};
-    static const char *const kinds[] = {
-        [PDEC_MONOTONE] = "monotone", [PDEC_SPLINE] = "spline", [PDEC_LINEAR] = "linear", [PDEC_STEP] = "step", NULL};
-    const Expr *given = NULL;
+    static const char *const names[] = {"interpolation", nullptr};
+    static const char *const kinds[] = {[PDEC_MONOTONE] = "monotone",
+                                        [PDEC_SPLINE] = "spline",
+                                        [PDEC_LINEAR] = "linear",
+                                        [PDEC_STEP] = "step",
+                                        nullptr};
+    const Expr *given = nullptr;
     options_sort(checker, statement->options, "a `field`", names, &given);
     const size_t kind = given ? option_choose(checker, given, "interpolation", kinds) : PDEC_NONE;
     return kind == PDEC_NONE ? PDEC_MONOTONE : (PdecInterpolation)kind;
@@ -119,7 +122,7 @@ static size_t outside_test(Checker *checker, const PdecNetwork *network) {
 
 Node external_outside(Checker *checker, const NodeInfo *call) {
     const PdecNetwork *network = problem_callee(checker->problem, call);
-    return node_call(checker->graph, OP_EXTERNAL, outside_test(checker, network), (PdecPartial){0}, call->operands,
+    return node_call(checker->graph, OP_EXTERNAL, outside_test(checker, network), (PdecPartial){}, call->operands,
                      call->arity);
 }
 
@@ -143,7 +146,7 @@ static Node kle_mode(Checker *checker, size_t roots, const SpaceAxes *space, Nod
     Node amplitude = NODE_ONE, wave = NODE_ONE;
     for (size_t i = 0; i < space->count; i++) {
         arguments[1] = node_number(g, (double)i);
-        const Node w = node_call(g, OP_EXTERNAL, roots, (PdecPartial){0}, arguments, 3 + space->count);
+        const Node w = node_call(g, OP_EXTERNAL, roots, (PdecPartial){}, arguments, 3 + space->count);
         const Node cw = node_multiply(g, length, w), spread = node_add(g, node_multiply(g, cw, cw), NODE_ONE);
         const Node eigenvalue = node_divide(g, node_scale(g, 2, length), spread);
         const Node norm = node_add(g, node_multiply(g, spread, node_scale(g, 0.5, arguments[3 + i])), length);
@@ -158,7 +161,7 @@ static Node kle_mode(Checker *checker, size_t roots, const SpaceAxes *space, Nod
 }
 
 Value external_kle(Checker *checker, const Expr *call) {
-    static const char *const names[] = {"length", "variance", NULL};
+    static const char *const names[] = {"length", "variance", nullptr};
     const Expr *options[2];
     const Value xi = evaluate_numbers(checker, expr_operand(call, 0));
     const SpaceAxes space = coordinates_of_space(checker, call);
@@ -172,7 +175,7 @@ Value external_kle(Checker *checker, const Expr *call) {
         space.count == 0 || !checker_spend(checker, call, 32 * xi.rows * space.count))
         return POISON;
     if (constant_peek(checker, length) <= 0)
-        return checker_fail(checker, options[0], NULL, "the correlation length must be above 0");
+        return checker_fail(checker, options[0], nullptr, "the correlation length must be above 0");
     if (xi.rank != 1 || value_reads(checker, xi, READS_POINT | READS_NETWORK))
         return checker_fail(checker, expr_operand(call, 0), "declare `const xi = [...]` or `unknown xi = zeros(20)`",
                             "`kle` takes a vector of constants or unknowns");

@@ -17,7 +17,7 @@ static Node square(Graph *graph, Node a) {
 
 /* Turns a*sqrt(q) - b into a*(q - (b/a)|b/a|), which has the same sign, and leaves any other level as it is. */
 static Node without_root(Graph *graph, Node level) {
-    Walk walk = walk_create(graph, &level, 1, NULL, NULL);
+    Walk walk = walk_create(graph, &level, 1, nullptr, nullptr);
     Node root = NODE_ZERO;
     for (size_t at = 0; at < walk.count; at++)
         if (node_info(graph, walk.nodes[at])->op == OP_SQRT && !node_is_constant(graph, walk.nodes[at]))
@@ -34,7 +34,7 @@ static Node without_root(Graph *graph, Node level) {
 }
 
 static bool is_polynomial(const Graph *graph, Node level) {
-    Walk walk = walk_create(graph, &level, 1, NULL, NULL);
+    Walk walk = walk_create(graph, &level, 1, nullptr, nullptr);
     bool is = true;
     for (size_t at = 0; at < walk.count; at++) {
         const Op op = node_info(graph, walk.nodes[at])->op;
@@ -128,14 +128,14 @@ static void search(Checker *checker, Node condition, bool holds, size_t depth) {
     Graph *graph = checker->graph;
     const NodeInfo *info = node_info(graph, condition);
     const size_t deepest = 64;
-    Hole hole = {0};
+    Hole hole = {};
     if (depth == deepest || checker->program->hole_count == PDEC_MAX_HOLES)
         return;
     if (info->op == OP_NOT) {
         search(checker, info->operands[0], !holds, depth + 1);
     } else if (info->op == (holds ? OP_AND : OP_OR)) {
         search(checker, info->operands[0], holds, depth + 1);
-        if (checker_spend(checker, NULL, 1))
+        if (checker_spend(checker, nullptr, 1))
             search(checker, info->operands[1], holds, depth + 1);
     } else if (info->op == OP_LESS || info->op == OP_AT_MOST) {
         const Node level = node_subtract(graph, info->operands[holds], info->operands[!holds]);

@@ -13,7 +13,7 @@ Node input_leaf(Checker *checker, PdecInput input) {
             (!input.column || strcmp(known->column, input.column) == 0))
             return node_leaf(checker->graph, OP_INPUT, i);
     }
-    input.column = input.column ? checker_keep(checker, input.column) : NULL;
+    input.column = input.column ? checker_keep(checker, input.column) : nullptr;
     input.kernel = input.place = PDEC_NONE;
     return node_leaf(checker->graph, OP_INPUT,
                      PDEC_PUSH(checker->problem->arena, program->inputs, program->input_count, input));

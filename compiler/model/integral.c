@@ -25,7 +25,7 @@ enum {
 static Value accumulate(Checker *checker, const Expr *at, Value sum, Node weight, Value term) {
     if (!value_match(checker, at, "add", &sum, &term))
         return POISON;
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_like(checker, term, &nodes);
     for (size_t i = 0; i < value_size(term); i++)
         nodes[i] = node_add(checker->graph, sum.nodes[i], node_multiply(checker->graph, weight, term.nodes[i]));
@@ -43,7 +43,7 @@ static const char *bound_name(Checker *checker, const Expr *call) {
     if (name->kind == EXPR_NAME)
         return name->text;
     checker_fail(checker, name, TEXT("write `%s(f, s, 1, 10)`", call->text), "expected the name of a variable");
-    return NULL;
+    return nullptr;
 }
 
 static Value evaluate_with(Checker *checker, const Expr *body, const char *name, Value value) {
@@ -92,9 +92,9 @@ static Value quadrature(Checker *checker, const Expr *call, Value integrand, Nod
 }
 
 static Value integrate_along(Checker *checker, const Expr *call) {
-    static const char *const names[] = {"nodes", NULL};
+    static const char *const names[] = {"nodes", nullptr};
     const char *name = bound_name(checker, call);
-    const Expr *nodes = NULL;
+    const Expr *nodes = nullptr;
     long count = DEFAULT_NODES;
     if (!name || !options_sort(checker, (Exprs){call->operands.items + 4, call->operands.count - 4}, "`integral`",
                                names, &nodes))
@@ -150,7 +150,7 @@ Node integral_beside(Checker *checker, Node leaf, Node integrand) {
 }
 
 static Value integrate_over(Checker *checker, const Expr *call) {
-    static const char *const regions[] = {[PDEC_INTERIOR] = "domain", [PDEC_BOUNDARY] = "boundary", NULL};
+    static const char *const regions[] = {[PDEC_INTERIOR] = "domain", [PDEC_BOUNDARY] = "boundary", nullptr};
     const Expr *over = expr_operand(call, 0), *body = expr_operand(over, 0);
     const size_t region = option_choose(checker, expr_operand(over, 1), "region", regions);
     const Quadrature outer = checker->quadrature;
@@ -173,12 +173,12 @@ static Value integrate_over(Checker *checker, const Expr *call) {
     if (value_reads(checker, integrand, READS_VARIABLE))
         return checker_fail(checker, call, "swap the two, as in `integral(integral(f, s, a, b) over domain)`",
                             "an integral over space cannot read the variable of an outer integral");
-    Axes axes = {0};
+    Axes axes = {};
     axes_add(checker, &axes, where.nodes, 1);
     if (over->operands.count > 2 && value_reads(checker, where, READS_COORDINATE) && !axes_have_space(checker, &axes))
         return checker_fail(checker, expr_operand(over, 2), "for one time, write `integral(u(x, 1) over domain)`",
                             "this condition does not pick a part of space");
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_like(checker, integrand, &nodes);
     for (size_t i = 0; i < value_size(result) && checker_spend(checker, call, 64); i++)
         nodes[i] =

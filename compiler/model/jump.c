@@ -38,7 +38,7 @@ static Step step_of(Graph *graph, const NodeInfo *info) {
     case OP_MOD:
         return periodic_step(graph, info);
     default:
-        return (Step){0};
+        return (Step){};
     }
 }
 
@@ -53,7 +53,7 @@ static Node height(Graph *graph, Node before, Node after) {
 Node jump_marks(Checker *checker, const Expr *at, Node node, Node by) {
     Graph *graph = checker->graph;
     const Node plain = jump_strip(checker, node);
-    Walk walk = walk_create(graph, &plain, 1, NULL, NULL);
+    Walk walk = walk_create(graph, &plain, 1, nullptr, nullptr);
     Node marks = NODE_ZERO;
     for (size_t i = 0; i < walk.count; i++) {
         const Node part = walk.nodes[i];
@@ -64,7 +64,7 @@ Node jump_marks(Checker *checker, const Expr *at, Node node, Node by) {
             continue;
         const Node jump = height(graph, node_substitute(graph, plain, &part, &step.before, 1),
                                  node_substitute(graph, plain, &part, &step.after, 1));
-        const Node mark = node_call(graph, OP_EXTERNAL, PDEC_NONE, (PdecPartial){0}, &step.level, 1);
+        const Node mark = node_call(graph, OP_EXTERNAL, PDEC_NONE, (PdecPartial){}, &step.level, 1);
         const Node factor = node_multiply(graph, jump, node_derive(graph, step.level, by));
         marks = node_add(graph, marks, node_multiply(graph, factor, mark));
     }
@@ -85,7 +85,7 @@ Node jump_strip(Checker *checker, Node node) {
 }
 
 Value jump_strip_all(Checker *checker, Value value) {
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_like(checker, value, &nodes);
     for (size_t i = 0; i < value_size(value); i++)
         nodes[i] = jump_strip(checker, value.nodes[i]);

@@ -50,8 +50,8 @@ static bool is_polygon_at_point(const Problem *problem, const NodeInfo *info) {
 /* Notes what the level reads. Returns its value with table columns turned into the columns after the coordinates. */
 static Node survey(Problem *problem, Node value, PdecLevel *level) {
     bool *reads = PDEC_MAKE(problem->arena, bool, problem->program.coordinate_count);
-    size_t *inputs = NULL;
-    Walk walk = walk_create(problem->graph, &value, 1, NULL, NULL);
+    size_t *inputs = nullptr;
+    Walk walk = walk_create(problem->graph, &value, 1, nullptr, nullptr);
     for (size_t i = 0; i < walk.count; i++) {
         const NodeInfo *info = node_info(problem->graph, walk.nodes[i]);
         if (info->op == OP_COORDINATE)
@@ -72,7 +72,7 @@ static Node survey(Problem *problem, Node value, PdecLevel *level) {
 }
 
 static bool has_kink(const Graph *graph, Node value) {
-    Walk walk = walk_create(graph, &value, 1, NULL, NULL);
+    Walk walk = walk_create(graph, &value, 1, nullptr, nullptr);
     bool found = false;
     for (size_t i = 0; i < walk.count; i++) {
         const NodeInfo *info = node_info(graph, walk.nodes[i]);
@@ -106,14 +106,14 @@ typedef Node Rewrite(Graph *graph, Node node);
 
 /* Applies the rule to each part that reads a coordinate, operands first. */
 static Node rewrite(Graph *graph, Node root, Rewrite *rule) {
-    Walk walk = walk_create(graph, &root, 1, NULL, NULL);
+    Walk walk = walk_create(graph, &root, 1, nullptr, nullptr);
     Node *images = PDEC_NEW(Node, walk.count);
     for (size_t i = 0; i < walk.count; i++) {
         const NodeInfo *info = node_info(graph, walk.nodes[i]);
         images[i] = walk.nodes[i];
         if (!info->arity || !(info->reads & READS_COORDINATE))
             continue;
-        Node operands[PDEC_MAX_ARITY] = {0};
+        Node operands[PDEC_MAX_ARITY] = {};
         for (size_t j = 0; j < info->arity; j++)
             operands[j] = images[walk_find(&walk, info->operands[j])];
         images[i] = rule(graph, node_rebuild(graph, walk.nodes[i], operands));
@@ -237,7 +237,7 @@ static size_t compare_extremum(Lowering *lowering, PdecConditionKind kind, bool 
 
 /* An `if` on the point within a or b, whose condition holds no other; else NODE_ZERO. */
 static Node find_branch(const Graph *graph, Node a, Node b) {
-    Walk walk = walk_create(graph, (const Node[]){a, b}, 2, NULL, NULL);
+    Walk walk = walk_create(graph, (const Node[]){a, b}, 2, nullptr, nullptr);
     Node branch = NODE_ZERO;
     for (size_t i = walk.count; i-- > 0;) {
         const NodeInfo *info = node_info(graph, walk.nodes[i]);

@@ -47,7 +47,7 @@ void listing_declarations(FILE *stream, const Problem *problem) {
     for (size_t i = 0; i < program->constant_count; i++) {
         const PdecConstant *constant = &program->constants[i];
         fprintf(stream, "const %s = ", constant->name);
-        print_values(stream, problem, NULL, constant->first, constant->size, constant->is_vector);
+        print_values(stream, problem, nullptr, constant->first, constant->size, constant->is_vector);
         fputs(constant->fixes_shape ? ", fixed when compiling\n" : "\n", stream);
     }
     for (size_t i = 0; i < program->coordinate_count; i++) {

@@ -12,7 +12,7 @@
 
 /* The relation's calls, led by those that the statement spells out, in its order. Some come twice. */
 static Nodes calls_of(Checker *checker, Relation relation) {
-    Node *sides = PDEC_MAKE(checker->arena, Node, 2 * relation.count), *calls = NULL;
+    Node *sides = PDEC_MAKE(checker->arena, Node, 2 * relation.count), *calls = nullptr;
     memcpy(sides, relation.left, relation.count * sizeof(Node));
     memcpy(sides + relation.count, relation.right, relation.count * sizeof(Node));
     Walk walk = walk_leaves(checker->graph, sides, 2 * relation.count, READS_NETWORK);
@@ -28,7 +28,7 @@ static Nodes calls_of(Checker *checker, Relation relation) {
 
 /* What the calls give as the argument for a coordinate. */
 static Nodes arguments_for(Checker *checker, Nodes calls, size_t coordinate) {
-    Node *arguments = NULL;
+    Node *arguments = nullptr;
     size_t count = 0;
     for (size_t i = 0; i < calls.count; i++) {
         const NodeInfo *call = node_info(checker->graph, calls.nodes[i]);
@@ -70,7 +70,7 @@ static bool check_pinned_time(Checker *checker, const Statement *statement, Pdec
 
 /* The calls within an integral over space are calls of the term too. */
 static Axes axes_of_integrals(const Checker *checker, Relation relation) {
-    Axes axes = {0};
+    Axes axes = {};
     for (size_t side = 0; side < 2; side++) {
         Walk leaves =
             walk_leaves(checker->graph, side ? relation.right : relation.left, relation.count, READS_INTEGRAL);
@@ -80,8 +80,7 @@ static Axes axes_of_integrals(const Checker *checker, Relation relation) {
     return axes;
 }
 
-static bool stops_at_once(const void *context, Node node) {
-    (void)context, (void)node;
+static bool stops_at_once(const void *, Node) {
     return true;
 }
 
@@ -102,7 +101,7 @@ static bool apply_pins(Checker *checker, const Statement *statement, Relation re
         }
         const Node coordinate = node_leaf(graph, OP_COORDINATE, c);
         Node at_any = NODE_ZERO;
-        Walk distinct = walk_create(graph, pins.nodes, pins.count, stops_at_once, NULL);
+        Walk distinct = walk_create(graph, pins.nodes, pins.count, stops_at_once, nullptr);
         for (size_t i = 0; i < distinct.count; i++)
             at_any = node_binary(graph, OP_OR, at_any, node_binary(graph, OP_EQUAL, coordinate, distinct.nodes[i]));
         walk_destroy(&distinct);

@@ -32,8 +32,7 @@ typedef struct {
 } Probe;
 
 /* Each coordinate lies at one of its ends half of the time, where features mostly have their extremes. */
-static double probe_value(const void *context, const NodeInfo *leaf, const double *arguments) {
-    (void)arguments;
+static double probe_value(const void *context, const NodeInfo *leaf, const double *) {
     const Probe *probe = context;
     const Checker *checker = probe->checker;
     if (leaf->op != OP_COORDINATE)
@@ -46,7 +45,7 @@ static double probe_value(const void *context, const NodeInfo *leaf, const doubl
 
 /* The scale of a feature is worked out here, so it would not follow a trainer's `--set`. */
 static void fix_feature(Checker *checker, Node feature) {
-    Axes axes = {0};
+    Axes axes = {};
     axes_add(checker, &axes, &feature, 1);
     constant_fix(checker, feature);
     for (size_t c = 0; c < checker->program->coordinate_count; c++)
@@ -125,21 +124,21 @@ static Nodes require_periodic(Checker *checker, const Expr *expr, Nodes features
 
 static Nodes stated_features(Checker *checker, const Expr *expr, const PdecNetwork *network) {
     const Value value = jump_strip_all(checker, evaluate_numbers(checker, expr));
-    Axes axes = {0};
+    Axes axes = {};
     axes_add(checker, &axes, value.nodes, value_size(value));
     for (size_t i = 0; i < network->coordinate_count; i++)
         axes.has[network->coordinates[i]] = false;
-    Walk walk = walk_create(checker->graph, value.nodes, value_size(value), NULL, NULL);
+    Walk walk = walk_create(checker->graph, value.nodes, value_size(value), nullptr, nullptr);
     const size_t steps = walk.count * value_size(value) * FEATURE_PROBES / 16;
     walk_destroy(&walk);
     if (value_reads(checker, value, READS_TRAINABLE | READS_INPUT) || axes_have_any(&axes))
         checker_fail(checker, expr, "write them in the coordinates that the network takes",
                      "a network's features can read only its own coordinates and constants");
     else if (value_size(value) > MOST_FEATURES)
-        checker_fail(checker, expr, NULL, "a network has at most %d features", MOST_FEATURES);
+        checker_fail(checker, expr, nullptr, "a network has at most %d features", MOST_FEATURES);
     else if (checker_spend(checker, expr, steps))
         return require_periodic(checker, expr, scale_features(checker, value.nodes, value_size(value)));
-    return (Nodes){0};
+    return (Nodes){};
 }
 
 static void read_layers(Checker *checker, const Expr *expr, PdecNetwork *network) {
@@ -190,7 +189,7 @@ static void read_shape(Checker *checker, const Expr *shape, PdecNetwork *network
         GATES,
         OPTION_COUNT
     };
-    static const char *const names[] = {"layers", "activation", "inputs", "fourier", "gates", NULL};
+    static const char *const names[] = {"layers", "activation", "inputs", "fourier", "gates", nullptr};
     const Expr *options[OPTION_COUNT];
     if (shape->kind > EXPR_CALL || !shape->text || strcmp(shape->text, "mlp") != 0) {
         checker_fail(checker, shape, "write `mlp(layers = [20, 20], activation = tanh)`; a known function is a `let`",
@@ -219,7 +218,7 @@ static void read_shape(Checker *checker, const Expr *shape, PdecNetwork *network
 }
 
 static void check_reach(Checker *checker, const Binding *binding, const PdecNetwork *network, const NetworkForm *form) {
-    Axes axes = {0};
+    Axes axes = {};
     axes_add(checker, &axes, form->features.nodes, form->features.count);
     axes_add(checker, &axes, form->gates.nodes, form->gates.count);
     for (size_t i = 0; i < network->coordinate_count && checker->error_count == 0; i++)
@@ -286,7 +285,7 @@ void network_declare(Checker *checker, const Binding *binding) {
     for (size_t i = 0; i < binding->names.count && checker_spend(checker, binding->names.items[i], 1); i++) {
         if (symbol.arity)
             symbol.value = value_number(checker, node_call(checker->graph, OP_CALL, checker->program->output_total++,
-                                                           (PdecPartial){0}, arguments, symbol.arity));
+                                                           (PdecPartial){}, arguments, symbol.arity));
         scope_declare(checker, binding->names.items[i], symbol);
     }
 }

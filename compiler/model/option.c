@@ -43,7 +43,7 @@ static bool sort_option(Checker *checker, const Expr *option, const char *owner,
 bool options_sort(Checker *checker, Exprs given, const char *owner, const char *const *names, const Expr **values) {
     bool is_valid = true;
     for (size_t i = 0; names[i]; i++)
-        values[i] = NULL;
+        values[i] = nullptr;
     for (size_t i = 0; i < given.count; i++)
         is_valid &= sort_option(checker, given.items[i], owner, names, values);
     return is_valid;

@@ -4,10 +4,10 @@
 
 #include "model/checker.h"
 
-/* Sorts `name = value` items by the NULL-terminated `names`; a value that is not given is NULL. */
+/* Sorts `name = value` items by the nullptr-terminated `names`; a value that is not given is nullptr. */
 bool options_sort(Checker *checker, Exprs given, const char *owner, const char *const *names, const Expr **values);
 
-/* Which of the NULL-terminated words `expr` is; else reports and gives PDEC_NONE. */
+/* Which of the nullptr-terminated words `expr` is; else reports and gives PDEC_NONE. */
 size_t option_choose(Checker *checker, const Expr *expr, const char *what, const char *const *words);
 
 #endif

@@ -55,7 +55,7 @@ static void add_expression(Checker *checker, const Expr *item) {
     const char *name = checker_source(checker, expr_is_naming(item) ? expr_operand(item, 0) : item);
     for (size_t i = 0; i < value_size(value) && checker_spend(checker, item, 1000); i++)
         add_output(checker, component_name(checker, name, value, i), value.nodes[i],
-                   refined.kind ? &refined.nodes[i] : NULL, item);
+                   refined.kind ? &refined.nodes[i] : nullptr, item);
 }
 
 static void read_replaced(Checker *checker, const Expr *item) {
@@ -107,7 +107,7 @@ static void add_network_outputs(Checker *checker) {
         for (size_t i = 0; i < program->networks[n].output_count; i++) {
             const char *name = program->networks[n].outputs[i];
             const Symbol *symbol = scope_find(checker, name);
-            add_output(checker, name, symbol->value.nodes[0], NULL, symbol->declaration);
+            add_output(checker, name, symbol->value.nodes[0], nullptr, symbol->declaration);
         }
 }
 

@@ -19,7 +19,7 @@ Value place_condition(Checker *checker, const Expr *expr, bool has_table) {
 /* A domain that is a curve would pass every other check, and one with a slit would be whole. */
 static void doubt_equalities(Checker *checker, const Expr *expr, Node condition) {
     Walk walk = walk_logic(checker->graph, condition);
-    Axes axes = {0};
+    Axes axes = {};
     for (size_t at = 0; at < walk.count; at++)
         if (node_info(checker->graph, walk.nodes[at])->op == OP_EQUAL)
             axes_add(checker, &axes, &walk.nodes[at], 1);
@@ -73,7 +73,7 @@ size_t place_draft(Checker *checker, PdecPlace place, PlaceDraft draft) {
  * table's rows have only the coordinates that their term reads. */
 static const bool *spanned_axes(Checker *checker, const PdecPlace *place, const PlaceDraft *draft) {
     const PdecProgram *program = checker->program;
-    Axes axes = draft->axes, domain = {0};
+    Axes axes = draft->axes, domain = {};
     for (size_t c = 0; c < program->coordinate_count; c++)
         axes.has[c] |=
             draft->spans_all || (place->region == PDEC_BOUNDARY && program->coordinates[c].role == PDEC_SPACE);

@@ -24,7 +24,7 @@ static Relation evaluate_objective(Checker *checker, const Expr *body) {
     if (expr_is_comparison(body)) {
         checker_fail(checker, body, "a relation is an `equation`, a `constraint` or `data`",
                      "`minimize` takes an expression, not a relation");
-        return (Relation){0};
+        return (Relation){};
     }
     const Value value = evaluate_scalar(checker, body);
     Relation relation = relation_create(checker, 1);
@@ -37,13 +37,13 @@ static Relation evaluate_objective(Checker *checker, const Expr *body) {
 static Relation evaluate_complementary(Checker *checker, const Expr *call) {
     if (call->operands.count != 2) {
         builtin_report_form(checker, call);
-        return (Relation){0};
+        return (Relation){};
     }
     Graph *graph = checker->graph;
     Value a = evaluate_numbers(checker, expr_operand(call, 0));
     Value b = evaluate_numbers(checker, expr_operand(call, 1));
     if (!value_match(checker, call, "pair", &a, &b))
-        return (Relation){0};
+        return (Relation){};
     Relation relation = relation_create(checker, value_size(a));
     for (size_t i = 0; i < value_size(a); i++) {
         const Node ratio = node_divide(graph, sensitivity_unit(checker->problem, jump_strip(checker, a.nodes[i])),
@@ -57,12 +57,12 @@ static Relation evaluate_complementary(Checker *checker, const Expr *call) {
 /* The links of a chain, from the left. */
 static Relation evaluate_links(Checker *checker, const Expr *link) {
     const Expr *before = expr_operand(link, 0);
-    const Relation earlier = expr_is_chained(link) ? evaluate_links(checker, before) : (Relation){0};
+    const Relation earlier = expr_is_chained(link) ? evaluate_links(checker, before) : (Relation){};
     Value a = evaluate_numbers(checker, expr_is_chained(link) ? expr_operand(before, 1) : before);
     Value b = evaluate_numbers(checker, expr_operand(link, 1));
     if (!value_match(checker, link, "relate", &a, &b) || (expr_is_chained(link) && earlier.count == 0) ||
         !checker_spend(checker, link, earlier.count))
-        return (Relation){0};
+        return (Relation){};
     Relation relation = relation_create(checker, earlier.count + value_size(a));
     for (size_t i = 0; i < earlier.count; i++)
         add_part(&relation, earlier.left[i], earlier.right[i], true);
@@ -97,5 +97,5 @@ Relation relation_evaluate(Checker *checker, PdecTermKind kind, const Expr *body
     if (is_enforced && body->kind == EXPR_CALL && strcmp(body->text, "complementary") == 0 &&
         !scope_find(checker, body->text))
         return evaluate_complementary(checker, body);
-    return check_relation(checker, kind, body) ? evaluate_links(checker, body) : (Relation){0};
+    return check_relation(checker, kind, body) ? evaluate_links(checker, body) : (Relation){};
 }

@@ -75,7 +75,7 @@ void scope_declare(Checker *checker, const Expr *name, Symbol symbol) {
 static Shorthand split_suffix(Checker *checker, const Symbol *base, const char *suffix) {
     const PdecProgram *program = checker->program;
     const size_t length = strlen(suffix);
-    size_t ways[LONGEST_SHORTHAND + 1] = {0}, first[LONGEST_SHORTHAND] = {0};
+    size_t ways[LONGEST_SHORTHAND + 1] = {}, first[LONGEST_SHORTHAND] = {};
     ways[length] = 1;
     for (size_t at = length; at-- > 0;)
         for (size_t c = 0; c < program->coordinate_count; c++) {
@@ -85,7 +85,7 @@ static Shorthand split_suffix(Checker *checker, const Symbol *base, const char *
                 first[at] = c;
             }
         }
-    Shorthand shorthand = {.base = length && ways[0] ? base : NULL, .is_ambiguous = ways[0] > 1};
+    Shorthand shorthand = {.base = length && ways[0] ? base : nullptr, .is_ambiguous = ways[0] > 1};
     for (size_t at = 0; shorthand.base && at < length; at += strlen(program->coordinates[first[at]].name))
         PDEC_PUSH(checker->arena, shorthand.coordinates, shorthand.order, first[at]);
     return shorthand;
@@ -94,14 +94,14 @@ static Shorthand split_suffix(Checker *checker, const Symbol *base, const char *
 Shorthand scope_shorthand(Checker *checker, const char *name) {
     const size_t length = strlen(name);
     for (size_t at = length <= LONGEST_SHORTHAND ? length : 0; at-- > 1;) {
-        const Symbol *base = name[at] == '_' ? find_prefix(checker, name, at) : NULL;
+        const Symbol *base = name[at] == '_' ? find_prefix(checker, name, at) : nullptr;
         if (!base || base->kind <= SYMBOL_UNKNOWN)
             continue;
         const Shorthand shorthand = split_suffix(checker, base, name + at + 1);
         if (shorthand.base)
             return shorthand;
     }
-    return (Shorthand){0};
+    return (Shorthand){};
 }
 
 const char *scope_list_signature(Checker *checker, const Symbol *symbol) {
@@ -114,7 +114,7 @@ const char *scope_list_signature(Checker *checker, const Symbol *symbol) {
 
 bool names_are_distinct(Checker *checker, Exprs names) {
     if (names.count > PDEC_MAX_COORDINATES) {
-        checker_fail(checker, names.items[PDEC_MAX_COORDINATES], NULL, "a list of names holds at most %d",
+        checker_fail(checker, names.items[PDEC_MAX_COORDINATES], nullptr, "a list of names holds at most %d",
                      PDEC_MAX_COORDINATES);
         return false;
     }

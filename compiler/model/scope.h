@@ -39,7 +39,7 @@ size_t scope_coordinate(Checker *checker, const char *name);
 
 /* A name such as `u_xt`. */
 typedef struct {
-    const Symbol *base; /* NULL where the name is none */
+    const Symbol *base; /* nullptr where the name is none */
     size_t *coordinates;
     size_t order;
     bool is_ambiguous;

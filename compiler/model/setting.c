@@ -14,7 +14,7 @@ const char *setting_for(Checker *checker, const char *name) {
     for (size_t i = checker->request->setting_count; i-- > 0;)
         if (strcmp(setting_name(checker, checker->request->settings[i]), name) == 0)
             return checker->request->settings[i];
-    return NULL;
+    return nullptr;
 }
 
 void settings_check_names(Checker *checker) {
@@ -27,7 +27,7 @@ void settings_check_names(Checker *checker) {
                 is_known |= strcmp(symbol->name, near.word) == 0;
             }
         if (!is_known)
-            checker_fail(checker, NULL,
+            checker_fail(checker, nullptr,
                          near.best ? TEXT("did you mean `%s`?", near.best)
                                    : "only a `const` or an `unknown` can be set",
                          "`--set` names `%s`, but the program has no such constant", near.word);

@@ -4,7 +4,7 @@
 
 #include "model/checker.h"
 
-/* The last one that names it, or NULL. */
+/* The last one that names it, or nullptr. */
 const char *setting_for(Checker *checker, const char *name);
 
 /* Reports those that name no constant or unknown, once all are declared. */

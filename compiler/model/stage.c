@@ -5,7 +5,7 @@
 
 /* A word stands for itself unless it names a constant. */
 static const char *option_text(Checker *checker, const Expr *value) {
-    const Symbol *symbol = value->kind == EXPR_NAME ? scope_find(checker, value->text) : NULL;
+    const Symbol *symbol = value->kind == EXPR_NAME ? scope_find(checker, value->text) : nullptr;
     if (value->kind == EXPR_STRING || value->kind == EXPR_NUMBER ||
         (value->kind == EXPR_NAME && (!symbol || symbol->kind != SYMBOL_CONSTANT)))
         return checker_keep(checker, value->text);

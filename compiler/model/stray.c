@@ -41,7 +41,7 @@ static bool moves(const Checker *checker, const NodeInfo *call, const Axes *a, c
 /* A `let` that builds a condition in, as `N(x, y) + N(-x, y)` does, has its network trained wherever it calls it. */
 static void note_built_in(const Finder *finder, const Symbol *symbol) {
     Checker *checker = finder->checker;
-    Axes axes = {0};
+    Axes axes = {};
     axes_add(checker, &axes, symbol->value.nodes, value_size(symbol->value));
     Walk calls = walk_leaves(checker->graph, symbol->value.nodes, value_size(symbol->value), READS_NETWORK);
     for (size_t i = 0; i < calls.count; i++) {
@@ -69,7 +69,7 @@ static Node strays_of_call(const Finder *finder, const NodeInfo *call) {
 static Node strays_of(const Finder *finder, Node root) {
     Checker *checker = finder->checker;
     Graph *graph = checker->graph;
-    Walk walk = walk_create(graph, &root, 1, NULL, NULL);
+    Walk walk = walk_create(graph, &root, 1, nullptr, nullptr);
     Node *reach = walk_reach(graph, &walk, &root, 1, NODE_ONE), total = NODE_ZERO;
     for (size_t at = 0; at < walk.count; at++) {
         const NodeInfo *info = node_info(graph, walk.nodes[at]);
@@ -105,7 +105,7 @@ void strays_find(Checker *checker) {
         PdecOutput *output = &program->outputs[o];
         output->strays = PDEC_NONE;
         const Node value = checker->problem->kernels[output->kernel].components.nodes[0];
-        const Node strays = checker_spend(checker, NULL, 1) ? strays_of(&finder, value) : NODE_ZERO;
+        const Node strays = checker_spend(checker, nullptr, 1) ? strays_of(&finder, value) : NODE_ZERO;
         if (strays != NODE_ZERO)
             add_kernel(checker, output, strays);
     }

@@ -42,7 +42,7 @@ static void read_options(Checker *checker, Draft *draft) {
         MISSING,
         OPTION_COUNT
     };
-    static const char *const names[] = {"points", "weight", "missing", NULL};
+    static const char *const names[] = {"points", "weight", "missing", nullptr};
     const Expr *options[OPTION_COUNT];
     options_sort(checker, draft->statement->options, "a term", names, options);
     long points = 0;
@@ -75,7 +75,7 @@ static const char *unique_name(Checker *checker, const char *base) {
     for (size_t i = 0; i < checker->program->term_count; i++) {
         const char *name = checker->program->terms[i].name;
         if (strncmp(name, base, length) == 0 && (!name[length] || name[length] == ' '))
-            number = pdec_max(number, (name[length] ? strtoul(name + length, NULL, 10) : 1) + 1);
+            number = pdec_max(number, (name[length] ? strtoul(name + length, nullptr, 10) : 1) + 1);
     }
     return checker_keep(checker, is_taken(checker->program, base) ? TEXT("%s %zu", base, number) : base);
 }
@@ -215,7 +215,7 @@ static void declare_relation(Checker *checker, const Statement *statement, const
                    .term = {.kind = kind, .size = PDEC_NONE, .curvature = PDEC_NONE, .span = statement->whole->span}};
     const size_t quadratures = checker->quadrature_count;
     checker->first_origin = checker->origin_count;
-    Relation relation = evaluate_under(checker, &draft, QUADRATURE_STATED), sketch = relation, refined = {0};
+    Relation relation = evaluate_under(checker, &draft, QUADRATURE_STATED), sketch = relation, refined = {};
     if (relation.count && checker->quadrature_count > quadratures) {
         refined = evaluate_under(checker, &draft, QUADRATURE_DOUBLED);
         sketch = evaluate_under(checker, &draft, QUADRATURE_SKETCHED);

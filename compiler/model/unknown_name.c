@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* The binding that will declare the name, or NULL. */
+/* The binding that will declare the name, or nullptr. */
 static const Binding *later_declaration(const Checker *checker, const Expr *expr) {
     for (size_t s = 0; s < checker->tree->count; s++) {
         const Statement *statement = &checker->tree->statements[s];
@@ -16,7 +16,7 @@ static const Binding *later_declaration(const Checker *checker, const Expr *expr
                 if (strcmp(statement->bindings[b].names.items[n]->text, expr->text) == 0)
                     return &statement->bindings[b];
     }
-    return NULL;
+    return nullptr;
 }
 
 static Value report_early_use(Checker *checker, const Expr *expr, const Binding *declaration) {
@@ -37,7 +37,7 @@ static const char *skip_digits(const char *text) {
 /* `du/dx`, `d2u/dx2` and `dudx` */
 static const char *help_for_leibniz(Checker *checker, const char *name) {
     if (name[0] != 'd')
-        return NULL;
+        return nullptr;
     const char *rest = skip_digits(name + 1);
     for (const Symbol *symbol = checker->scope; symbol; symbol = symbol->outer) {
         const size_t length = strlen(symbol->name);
@@ -48,7 +48,7 @@ static const char *help_for_leibniz(Checker *checker, const char *name) {
         return TEXT("derivatives are written `%s_%s`, `%s_%s%s` or `diff(%s, %s, 2)`", symbol->name, by, symbol->name,
                     by, by, symbol->name, by);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* `uxx` and `u_x_x` */
@@ -65,7 +65,7 @@ static const char *help_for_underscores(Checker *checker, const char *name) {
         if (scope_shorthand(checker, meant).base)
             return TEXT("the derivative is written `%s`, and a product with `*`", meant);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Pasted text has letters that look like those that are typed, and are not. */
@@ -75,11 +75,11 @@ static const char *help_for_look_alike(Checker *checker, const char *name) {
         return "this has the slanted or bold letters of a formula editor: type it again";
     for (size_t i = 0; i < 2 * PDEC_LENGTH(twins); i++) {
         const char *letter = twins[i / 2][i % 2], *twin = twins[i / 2][1 - i % 2], *at = strstr(name, letter);
-        const char *other = at ? TEXT("%.*s%s%s", (int)(at - name), name, twin, at + strlen(letter)) : NULL;
+        const char *other = at ? TEXT("%.*s%s%s", (int)(at - name), name, twin, at + strlen(letter)) : nullptr;
         if (other && scope_find(checker, other))
             return TEXT("did you mean `%s`? `%s` and `%s` are two characters", other, twin, letter);
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *help_for_habit(const char *name) {
@@ -120,7 +120,7 @@ static const char *help_for_habit(const char *name) {
     for (size_t i = 0; i < PDEC_LENGTH(habits); i++)
         if (strcmp(name, habits[i][0]) == 0)
             return habits[i][1];
-    return NULL;
+    return nullptr;
 }
 
 /* `xy` for `x*y` */
@@ -132,7 +132,7 @@ static const char *help_for_product(Checker *checker, const char *name) {
         if (scope_find(checker, name + length) || scope_shorthand(checker, name + length).base)
             return TEXT("multiplication is always written: `%s*%s`", symbol->name, name + length);
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *help_for_near_miss(Checker *checker, const char *name) {
@@ -141,18 +141,18 @@ static const char *help_for_near_miss(Checker *checker, const char *name) {
         suggestion_consider(&near, symbol->name);
     for (size_t i = 0; builtin_name(i); i++)
         suggestion_consider(&near, builtin_name(i));
-    return near.best ? TEXT("did you mean `%s`?", near.best) : NULL;
+    return near.best ? TEXT("did you mean `%s`?", near.best) : nullptr;
 }
 
 static const Symbol *function_before_underscore(Checker *checker, const char *name) {
     const char *underscore = strchr(name, '_');
-    const Symbol *base = underscore ? scope_find(checker, TEXT("%.*s", (int)(underscore - name), name)) : NULL;
-    return base && base->arity > 0 ? base : NULL;
+    const Symbol *base = underscore ? scope_find(checker, TEXT("%.*s", (int)(underscore - name), name)) : nullptr;
+    return base && base->arity > 0 ? base : nullptr;
 }
 
 /* The `dx2` of `d2u/dx2` is part of a mistake that has been reported. */
 static bool is_denominator_of_error(const Checker *checker, const Expr *expr) {
-    const Expr *last = checker->error_count ? checker->reported[checker->error_count - 1] : NULL;
+    const Expr *last = checker->error_count ? checker->reported[checker->error_count - 1] : nullptr;
     return last && last->kind == EXPR_NAME && last->text[0] == 'd' && expr->text[0] == 'd' &&
            last->file == expr->file && last->span.end + 1 == expr->span.start &&
            expr->file->text[last->span.end] == '/';
@@ -166,7 +166,7 @@ Value name_report_unknown(Checker *checker, const Expr *expr) {
     if (declaration)
         return report_early_use(checker, expr, declaration);
     const char *help = help_for_underscores(checker, name);
-    const Symbol *base = help ? NULL : function_before_underscore(checker, name);
+    const Symbol *base = help ? nullptr : function_before_underscore(checker, name);
     if (base)
         return checker_fail_labelled(
             checker, expr, TEXT("`%s` depends on %s", base->name, scope_list_signature(checker, base)),
@@ -179,5 +179,6 @@ Value name_report_unknown(Checker *checker, const Expr *expr) {
     help = help ? help : help_for_habit(name);
     help = help ? help : help_for_product(checker, name);
     help = help ? help : help_for_near_miss(checker, name);
-    return checker_fail_labelled(checker, expr, NULL, help ? help : "declare it first, with `const` or `let`", message);
+    return checker_fail_labelled(checker, expr, nullptr, help ? help : "declare it first, with `const` or `let`",
+                                 message);
 }

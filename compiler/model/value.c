@@ -16,7 +16,7 @@ Value value_like(Checker *checker, Value shape, Node **nodes) {
 }
 
 Value value_number(Checker *checker, Node node) {
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value value = value_create(checker, 0, 1, 1, &nodes);
     nodes[0] = node;
     return value;
@@ -29,7 +29,7 @@ Value value_condition(Checker *checker, Node node) {
 }
 
 Value value_apply(Checker *checker, Op op, Value operand) {
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_like(checker, operand, &nodes);
     for (size_t i = 0; i < value_size(operand); i++)
         nodes[i] = node_unary(checker->graph, op, operand.nodes[i]);
@@ -55,7 +55,7 @@ bool value_match(Checker *checker, const Expr *at, const char *action, Value *a,
         return false;
     if (a->rank == b->rank && a->rows == b->rows && a->columns == b->columns)
         return true;
-    Node *zeros = NULL;
+    Node *zeros = nullptr;
     if (a->is_zero)
         *a = value_like(checker, *b, &zeros);
     else if (b->is_zero)
@@ -66,7 +66,7 @@ bool value_match(Checker *checker, const Expr *at, const char *action, Value *a,
                                         : "only a literal `0` stands for a whole vector: write out `[a, b]`, or pick a "
                                           "component as in `U[1]`",
                      "cannot %s %s and %s", action, value_describe(checker, *a), value_describe(checker, *b));
-    return zeros != NULL;
+    return zeros != nullptr;
 }
 
 /* An integral over space is a leaf, so nothing can be substituted into it afterwards. */
@@ -75,7 +75,7 @@ static bool moves_an_integral(const Checker *checker, const Walk *walk, const No
     for (size_t at = 0; at < walk->count; at++) {
         if (node_info(checker->graph, walk->nodes[at])->op != OP_INTEGRAL)
             continue;
-        Axes axes = {0};
+        Axes axes = {};
         axes_add(checker, &axes, &walk->nodes[at], 1);
         for (size_t i = 0; i < count; i++) {
             const NodeInfo *leaf = node_info(checker->graph, from[i]);
@@ -89,10 +89,10 @@ static bool moves_an_integral(const Checker *checker, const Walk *walk, const No
 Value value_substitute(Checker *checker, const Expr *at, Value value, const Node *from, const Node *to, size_t count) {
     if (!value.kind || count == 0)
         return value;
-    Node *nodes = NULL;
+    Node *nodes = nullptr;
     const Value result = value_like(checker, value, &nodes);
     for (size_t i = 0; i < value_size(value); i++) {
-        Walk walk = walk_create(checker->graph, &value.nodes[i], 1, NULL, NULL);
+        Walk walk = walk_create(checker->graph, &value.nodes[i], 1, nullptr, nullptr);
         const bool is_blocked = moves_an_integral(checker, &walk, from, to, count);
         const size_t steps = 2 * walk.count;
         walk_destroy(&walk);

@@ -4,8 +4,10 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 set(data ${CMAKE_INSTALL_DATADIR})
 
 # The installed command keeps the very OpenBLAS that it was built with, whichever one the system prefers: the others
-# would start a second pool of threads, and give other bits than a trainer.
-set_target_properties(pdec PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# would start a second pool of threads, and give other bits than a trainer. The path is final from the start, since CMake
+# would else reserve room with an empty entry, which the loader takes for the current folder.
+cmake_path(GET OPENBLAS_LIBRARY PARENT_PATH openblas_folder)
+set_target_properties(pdec PROPERTIES INSTALL_RPATH ${openblas_folder} BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS pdec)
 
 install(CODE "set(pdec [[$<TARGET_FILE:pdec>]])

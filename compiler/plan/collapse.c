@@ -23,7 +23,7 @@ typedef struct {
 } Search;
 
 bool components_jump(const Graph *graph, const Node *components, size_t count) {
-    Walk walk = walk_create(graph, components, count, NULL, NULL);
+    Walk walk = walk_create(graph, components, count, nullptr, nullptr);
     bool jumps = false;
     for (size_t at = 0; at < walk.count; at++) {
         const NodeInfo *info = node_info(graph, walk.nodes[at]);

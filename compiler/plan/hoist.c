@@ -23,7 +23,7 @@ static size_t own_cost(const Graph *graph, const NodeInfo *info) {
 }
 
 Walk hoist_choose(const Graph *graph, const Node *roots, size_t count) {
-    Walk walk = walk_create(graph, roots, count, NULL, NULL);
+    Walk walk = walk_create(graph, roots, count, nullptr, nullptr);
     size_t *costs = PDEC_NEW(size_t, walk.count);
     bool *is_wanted = PDEC_NEW(bool, walk.count); /* by something that is computed at every step */
     for (size_t i = 0; i < count; i++)

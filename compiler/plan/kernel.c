@@ -196,7 +196,7 @@ static void lower_adjoint(Lowering *lowering, Routine *map) {
 
 /* Replaces the calls in every map by their values, and gives all that the maps store. */
 static NodeList resolve_calls(const Lowering *lowering) {
-    NodeList roots = {0};
+    NodeList roots = {};
     for (size_t m = 0; m < lowering->map_count; m++)
         for (size_t i = 0; i < lowering->maps[m].store_count; i++)
             append(lowering, &roots, lowering->maps[m].stores[i].node);
@@ -213,7 +213,7 @@ static void add_maps(const Lowering *lowering) {
     PdecKernel *kernel = lowering->kernel;
     const NodeList roots = resolve_calls(lowering);
     Walk hoisted = hoist_choose(lowering->graph, roots.nodes, roots.count);
-    Bindings bindings = {kernel->inputs, kernel->input_count, {0}, lowering->variables};
+    Bindings bindings = {kernel->inputs, kernel->input_count, {}, lowering->variables};
     Routine hoist = {.name = "hoist"};
     for (size_t i = 0; i < hoisted.count; i++)
         routine_store(plan, &hoist, hoisted.nodes[i], IN_ROWS, i);

@@ -15,7 +15,7 @@ static PdecFormula plan_formula(Plan *plan, Nodes results) {
     Routine map = {.name = "formula"};
     for (size_t i = 0; i < results.count; i++)
         routine_store(plan, &map, results.nodes[i], IN_ROWS, i);
-    return (PdecFormula){plan_add_map(plan, map, &(Bindings){0}), results.count};
+    return (PdecFormula){plan_add_map(plan, map, &(Bindings){}), results.count};
 }
 
 /* A constant is what was given for it or, where that is NaN, its definition. */
@@ -57,5 +57,5 @@ Plan *plan_create(Problem *problem, PdecPrecision precision) {
         plan_kernel(plan, i);
     program->prepare = plan_prepare(plan);
     program->scalar_count = problem->scalar_count;
-    return graph_overflowed(problem->graph) ? NULL : plan;
+    return graph_overflowed(problem->graph) ? nullptr : plan;
 }

@@ -50,7 +50,7 @@ typedef struct {
     const char **stream_names; /* for each kernel, its sites and their streams in words */
 } Plan;
 
-/* Completes the problem's program. The plan lives in the problem's arena. NULL where the graph overflows. */
+/* Completes the problem's program. The plan lives in the problem's arena. nullptr where the graph overflows. */
 Plan *plan_create(Problem *problem, PdecPrecision precision);
 
 #endif

@@ -51,7 +51,7 @@ static void sort_by_stage(Sites *sites) {
 /* Moving an argument that trains moves the call by its next derivative, so the adjoint reads that one too. */
 static void add_streams(Problem *problem, Site *site, bool is_differentiated) {
     Streams *streams = &site->streams;
-    streams_add(problem->arena, streams, (PdecPartial){0});
+    streams_add(problem->arena, streams, (PdecPartial){});
     for (size_t i = 0; i < site->call_count; i++) {
         const NodeInfo *call = node_info(problem->graph, site->calls[i]);
         streams_add(problem->arena, streams, call->partial);
@@ -67,7 +67,7 @@ static void add_streams(Problem *problem, Site *site, bool is_differentiated) {
 }
 
 Sites sites_find(Problem *problem, Node *components, size_t count, bool is_differentiated) {
-    Sites sites = {0};
+    Sites sites = {};
     bool collapses = !components_jump(problem->graph, components, count);
     Walk calls = walk_leaves(problem->graph, components, count, READS_NETWORK);
     for (size_t i = 0; i < calls.count; i++) {
@@ -115,7 +115,7 @@ static Node seed_of(const Problem *problem, const Site *site, const Node *argume
         feature = node_derive(graph, feature, node_leaf(graph, OP_COORDINATE, network->coordinates[partial.axes[i]]));
     if (feature == NODE_ZERO)
         return feature;
-    Node coordinates[PDEC_MAX_COORDINATES] = {0};
+    Node coordinates[PDEC_MAX_COORDINATES] = {};
     for (size_t axis = 0; axis < network->coordinate_count; axis++)
         coordinates[axis] = node_leaf(graph, OP_COORDINATE, network->coordinates[axis]);
     return node_divide(graph, node_substitute(graph, feature, coordinates, arguments, network->coordinate_count),
@@ -158,7 +158,7 @@ static void print_site(const Problem *problem, const Site *site, FILE *stream) {
 }
 
 const char *sites_describe(const Problem *problem, const Sites *sites) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     for (size_t i = 0; i < pdec_min(sites->count, MOST_DESCRIBED_SITES); i++) {

@@ -155,12 +155,12 @@ static void write_tables(FILE *stream, const json_t *summary) {
     static const Column terms[] = {
         {"name", "Term", "%g"},        {"kind", "Kind", "%g"},           {"rms", "rms", "%.1e"},
         {"max", "Largest", "%.1e"},    {"relative", "Relative", "%.1e"}, {"holds", "Holds", "%g"},
-        {"worst", "Worst at", "%.5g"}, {"value", "Value", "%.7g"},       {0}};
+        {"worst", "Worst at", "%.5g"}, {"value", "Value", "%.7g"},       {}};
     static const Column references[] = {{"name", "Reference", "%g"},
                                         {"relative_l2", "Relative L2", "%.1e"},
                                         {"max_error", "Largest error", "%.1e"},
                                         {"r2", "R\u00b2", "%.8f"},
-                                        {0}};
+                                        {}};
     fputs("<div class=\"tables\">\n", stream);
     write_records(stream, json_object_get(summary, "terms"), terms);
     write_records(stream, json_object_get(summary, "references"), references);

@@ -18,7 +18,7 @@ typedef struct {
     const Album *album;
     const Section *sections;
     size_t section_count;
-    const char *pictures; /* an SVG document for each figure, end to end; or NULL */
+    const char *pictures; /* an SVG document for each figure, end to end; or nullptr */
     const char *failure;  /* why there are none */
 } Page;
 

@@ -77,7 +77,7 @@ static bool write_page(const PdecFolder *folder, const Report *report, const jso
     const Album *album = &report->album;
     const Canvas canvas = {CANVAS_SVG, 480, 370, 0};
     const Drawing drawing =
-        album->count ? gnuplot_draw(album->figures, album->count, canvas, album->arena) : (Drawing){0};
+        album->count ? gnuplot_draw(album->figures, album->count, canvas, album->arena) : (Drawing){};
     if (drawing.failure)
         pdec_report(folder->diagnostics, (PdecMessage){.is_warning = true, .help = GNUPLOT_HELP},
                     "the report has no pictures: %s", drawing.failure);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double MOST_POINTS = 1e10;
+constexpr double MOST_POINTS = 1e10;
 
 PdecFlagGroup selection_at_flag(PdecWords *at) {
     static const PdecFlag flag = {
@@ -20,7 +20,7 @@ PdecFlagGroup selection_grid_flag(const char **counts) {
     return (PdecFlagGroup){.flags = &flag, .count = 1, .fields = counts};
 }
 
-/* As "the coordinates are x, t", of those that are not fixed in `grid`, which may be NULL. */
+/* As "the coordinates are x, t", of those that are not fixed in `grid`, which may be nullptr. */
 static const char *list_coordinates(const PdecProgram *program, const PdecGrid *grid, PdecArena *arena) {
     const char *names = "";
     for (size_t a = 0; a < program->coordinate_count; a++)
@@ -34,7 +34,7 @@ static double constant_in(const Solution *solution, const char *text) {
     CheckRequest request = solution->request;
     request.outputs = &text;
     request.output_count = 1;
-    Problem *problem = problem_check(&request, &(PdecDiagnostics){0});
+    Problem *problem = problem_check(&request, &(PdecDiagnostics){});
     double value = NAN;
     if (problem && problem->program.output_count == 1)
         value = problem_value(problem, problem->kernels[problem->program.outputs->kernel].components.nodes[0]);
@@ -56,7 +56,7 @@ static PdecExit fix_one(const Solution *solution, char *item, PdecGrid *grid, Pd
            (strlen(program->coordinates[a].name) != length || strncmp(program->coordinates[a].name, name, length) != 0))
         a++;
     if (a == grid->axis_count)
-        return pdec_usage_error(list_coordinates(program, NULL, arena), "--at: there is no coordinate `%.*s`",
+        return pdec_usage_error(list_coordinates(program, nullptr, arena), "--at: there is no coordinate `%.*s`",
                                 (int)length, name);
     PdecAxis *axis = &grid->axes[a];
     if (axis->count)
@@ -76,7 +76,7 @@ static char *next_item(char **rest) {
     char *item = *rest, *at = item;
     for (long depth = 0; *at && (*at != ',' || depth > 0); at++)
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
-    *rest = *at ? at + 1 : NULL;
+    *rest = *at ? at + 1 : nullptr;
     *at = '\0';
     return item;
 }
@@ -109,7 +109,7 @@ PdecExit selection_slice(const Solution *solution, PdecWords at, PdecGrid *grid,
 /* Returns how many there are, or 0 where the text is no such list. */
 static size_t read_counts(const char *text, size_t counts[static PDEC_MAX_COORDINATES]) {
     for (size_t found = 0; found < PDEC_MAX_COORDINATES;) {
-        char *end = NULL;
+        char *end = nullptr;
         const double count = strtod(text, &end);
         if (!(count >= 1 && count <= MOST_POINTS && count == floor(count)) || (*end && *end != ','))
             break;

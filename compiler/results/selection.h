@@ -17,7 +17,7 @@ PdecExit selection_fix(const Solution *solution, PdecWords at, PdecGrid *grid);
 PdecExit selection_slice(const Solution *solution, PdecWords at, PdecGrid *grid, PdecDiagnostics *diagnostics);
 
 /* Likewise, and then spans the coordinates that are not fixed. `counts`, as "101,51", has an entry for each of them, or
- * for each that the outputs use, or one entry for all of those. NULL gives those a default. */
+ * for each that the outputs use, or one entry for all of those. nullptr gives those a default. */
 PdecExit selection_grid(const Solution *solution, PdecWords at, const char *counts, PdecGrid *grid,
                         PdecDiagnostics *diagnostics);
 

@@ -8,7 +8,7 @@ bool solution_start(Solution *solution, PdecDiagnostics *diagnostics) {
     solution->engine = pdec_engine_create(solution->instance);
     pdec_engine_load(solution->engine, solution->model);
     solution->outputs = pdec_outputs_create(solution->instance, solution->engine, diagnostics);
-    return solution->outputs != NULL;
+    return solution->outputs != nullptr;
 }
 
 static bool load(Solution *solution, PdecWords expressions, PdecDiagnostics *diagnostics) {
@@ -29,20 +29,20 @@ static bool load(Solution *solution, PdecWords expressions, PdecDiagnostics *dia
     const PdecFileContent *files = pdec_saved_files(run, program, solution->is_for_report, diagnostics);
     if (!files || !(solution->model = pdec_saved_model(run, program, diagnostics)))
         return false;
-    solution->instance = pdec_instance_create(program, solution->compiled->code, NULL, files, diagnostics);
+    solution->instance = pdec_instance_create(program, solution->compiled->code, nullptr, files, diagnostics);
     return solution->instance && solution_start(solution, diagnostics);
 }
 
 Solution *solution_open(const char *folder, PdecWords expressions, bool is_for_report, PdecDiagnostics *diagnostics) {
     PdecSavedRun *run = pdec_saved_open(folder, diagnostics);
     if (!run)
-        return NULL;
+        return nullptr;
     Solution *solution = PDEC_NEW(Solution, 1);
     *solution = (Solution){.run = run, .is_for_report = is_for_report};
     if (load(solution, expressions, diagnostics))
         return solution;
     solution_close(solution);
-    return NULL;
+    return nullptr;
 }
 
 void solution_close(Solution *solution) {

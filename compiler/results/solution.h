@@ -7,7 +7,7 @@
 #include "run/saved.h"
 
 typedef struct {
-    PdecSavedRun *run;    /* NULL at the prompt */
+    PdecSavedRun *run;    /* nullptr at the prompt */
     CheckRequest request; /* whose texts outlive the solution */
     Compiled *compiled;
     PdecInstance *instance;
@@ -18,7 +18,7 @@ typedef struct {
 } Solution;
 
 /* Any `expressions` replace the program's outputs. For a report the terms' tables are read too, and there need be no
- * outputs. All is in f64, whatever the run trained in. Reports and returns NULL on a fault. */
+ * outputs. All is in f64, whatever the run trained in. Reports and returns nullptr on a fault. */
 Solution *solution_open(const char *folder, PdecWords expressions, bool is_for_report, PdecDiagnostics *diagnostics);
 void solution_close(Solution *solution);
 

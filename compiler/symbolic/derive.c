@@ -188,7 +188,7 @@ static void mark_active(const Sweep *sweep, const Node *by, size_t by_count) {
 
 void node_adjoints(Graph *graph, const Node *roots, const Node *seeds, size_t root_count, const Node *by,
                    size_t by_count, Node *results) {
-    Sweep sweep = {graph, walk_create(graph, roots, root_count, NULL, NULL), NULL};
+    Sweep sweep = {graph, walk_create(graph, roots, root_count, nullptr, nullptr), nullptr};
     sweep.visits = PDEC_NEW(Visit, sweep.walk.count);
     mark_active(&sweep, by, by_count);
     for (size_t i = 0; i < root_count; i++)

@@ -159,7 +159,7 @@ static PdecPartial partial_raise(PdecPartial partial, size_t axis) {
 }
 
 PdecPartial partial_without(PdecPartial partial, size_t position) {
-    PdecPartial lower = {0};
+    PdecPartial lower = {};
     for (size_t i = 0; i < partial.order; i++)
         if (i != position)
             lower.axes[lower.order++] = partial.axes[i];

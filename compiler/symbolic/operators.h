@@ -9,7 +9,8 @@ typedef struct {
     size_t arity;
     double (*unary)(double); /* its value, by arity */
     double (*binary)(double, double);
-    /* The derivative of `self` by its operand `which`. NULL where it is zero, or where the operator picks an operand.
+    /* The derivative of `self` by its operand `which`. nullptr where it is zero, or where the operator picks an
+     * operand.
      */
     Node (*slope)(Graph *graph, Node self, const Node *operands, size_t which);
     bool is_costly; /* a transcendental function, worth computing once and keeping */

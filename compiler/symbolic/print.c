@@ -106,7 +106,7 @@ static void print(Printer *printer, Node node, Binding least) {
 }
 
 char *node_print(const Graph *graph, Node root, LeafName *name, const void *context) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     Printer printer = {graph, name, context, open_memstream(&text, &size), 0};
     print(&printer, root, BINDS_OR);

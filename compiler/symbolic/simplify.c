@@ -104,7 +104,7 @@ static Node choice(Graph *graph, const Node *operands) {
 }
 
 static bool fold(Graph *graph, Op op, const Node *operands, Node *folded) {
-    double values[3] = {0};
+    double values[3] = {};
     for (size_t i = 0; i < operator_info(op)->arity; i++) {
         if (!is_number(graph, operands[i]))
             return false;

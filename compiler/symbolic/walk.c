@@ -44,7 +44,7 @@ static Node pop(Heap *heap) {
 }
 
 Walk walk_create(const Graph *graph, const Node *roots, size_t root_count, WalkStop *stop, const void *context) {
-    Heap waiting = {0}, seen = {0};
+    Heap waiting = {}, seen = {};
     for (size_t i = 0; i < root_count; i++)
         push(&waiting, roots[i]);
     while (waiting.count) {
@@ -96,7 +96,7 @@ Walk walk_logic(const Graph *graph, Node condition) {
 
 void walk_destroy(Walk *walk) {
     free(walk->nodes);
-    *walk = (Walk){0};
+    *walk = (Walk){};
 }
 
 size_t walk_find(const Walk *walk, Node node) {
@@ -140,7 +140,7 @@ bool node_contains(const Graph *graph, Node root, Node part) {
 
 static Node rebuild_from(Graph *graph, const Walk *walk, const Node *images, Node node) {
     const NodeInfo *info = node_info(graph, node);
-    Node operands[PDEC_MAX_ARITY] = {0};
+    Node operands[PDEC_MAX_ARITY] = {};
     bool changed = false;
     for (size_t i = 0; i < info->arity; i++) {
         operands[i] = images[walk_find(walk, info->operands[i])];
@@ -179,9 +179,9 @@ Node node_substitute(Graph *graph, Node root, const Node *from, const Node *to, 
 }
 
 double node_evaluate(const Graph *graph, Node root, LeafValue *value, const void *context) {
-    Walk walk = walk_create(graph, &root, 1, NULL, NULL);
+    Walk walk = walk_create(graph, &root, 1, nullptr, nullptr);
     double *values = PDEC_NEW(double, walk.count);
-    double operands[PDEC_MAX_ARITY] = {0};
+    double operands[PDEC_MAX_ARITY] = {};
     for (size_t at = 0; at < walk.count; at++) {
         const NodeInfo *info = node_info(graph, walk.nodes[at]);
         for (size_t i = 0; i < info->arity; i++)
@@ -197,8 +197,7 @@ double node_evaluate(const Graph *graph, Node root, LeafValue *value, const void
     return result;
 }
 
-static double constant_value(const void *constants, const NodeInfo *leaf, const double *arguments) {
-    (void)arguments;
+static double constant_value(const void *constants, const NodeInfo *leaf, const double *) {
     return leaf->op == OP_CONSTANT ? ((const double *)constants)[leaf->index] : NAN;
 }
 

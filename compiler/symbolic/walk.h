@@ -13,7 +13,7 @@ typedef struct {
 /* Says whether a walk should leave a node's operands alone. */
 typedef bool WalkStop(const void *context, Node node);
 
-/* The roots and all that they depend on. `stop` may be NULL. */
+/* The roots and all that they depend on. `stop` may be nullptr. */
 Walk walk_create(const Graph *graph, const Node *roots, size_t root_count, WalkStop *stop, const void *context);
 
 /* Only the leaves and calls of the kinds that `reads` names. */

@@ -45,7 +45,7 @@ static const char *help_for_character(const char *character) {
     for (size_t i = 0; i < PDEC_LENGTH(habits); i++)
         if (is_listed(habits[i].characters, character))
             return habits[i].help;
-    return NULL;
+    return nullptr;
 }
 
 static void advise_on_character(Reader *reader, const char *text) {
@@ -60,7 +60,7 @@ static void advise_on_character(Reader *reader, const char *text) {
     }
     const char *message =
         byte == '"' ? "this text has no closing quote" : pdec_arena_format(reader->arena, "unexpected `%s`", text);
-    reader_fail(reader, span, message, NULL, help_for_character(text));
+    reader_fail(reader, span, message, nullptr, help_for_character(text));
 }
 
 static void advise_on_keyword(Reader *reader, const char *word) {
@@ -80,7 +80,7 @@ static void advise_on_bracket(Reader *reader) {
     const size_t at = reader->brackets[reader->bracket_count - 1];
     const char opening = reader->file->text[at];
     reader_fail(reader, (PdecSpan){at, at + 1}, pdec_arena_format(reader->arena, "this `%c` is not closed", opening),
-                NULL, pdec_arena_format(reader->arena, "add the missing `%c`", opening == '(' ? ')' : ']'));
+                nullptr, pdec_arena_format(reader->arena, "add the missing `%c`", opening == '(' ? ')' : ']'));
 }
 
 /* Two values side by side are mostly a product, but for the rest that advice would lead astray. */
@@ -108,8 +108,8 @@ static const char *help_for_neighbours(const Reader *reader, const char *before,
 
 static void advise_on_neighbours(Reader *reader, const char *before, const char *found) {
     reader_fail(reader, (PdecSpan){reader->previous.span.start, reader->current.span.end},
-                pdec_arena_format(reader->arena, "an operator is missing between `%s` and `%s`", before, found), NULL,
-                help_for_neighbours(reader, before, found));
+                pdec_arena_format(reader->arena, "an operator is missing between `%s` and `%s`", before, found),
+                nullptr, help_for_neighbours(reader, before, found));
 }
 
 /* As in `const k = 1,5`. */
@@ -128,7 +128,7 @@ void reader_advise(Reader *reader, const char *expected, bool expects_operator) 
         advise_on_character(reader, found);
     else if (previous.sort == SORT_NAME && previous.starts_line && keyword_find(before) != KEYWORD_COUNT)
         reader_fail(reader, previous.span,
-                    pdec_arena_format(reader->arena, "the statement before `%s` is not finished", before), NULL,
+                    pdec_arena_format(reader->arena, "the statement before `%s` is not finished", before), nullptr,
                     "it ends in an operator, a comma or a keyword: complete it, or remove that");
     else if (reader->bracket_count > 0 && expects_operator && (ends_statement || current.sort == SORT_CLOSING))
         advise_on_bracket(reader);
@@ -138,9 +138,9 @@ void reader_advise(Reader *reader, const char *expected, bool expects_operator) 
     else if (starts_value && expects_operator)
         advise_on_neighbours(reader, before, found);
     else if (ends_statement)
-        reader_fail(reader, previous.span, pdec_arena_format(reader->arena, "expected %s after this", expected), NULL,
-                    reader->form);
+        reader_fail(reader, previous.span, pdec_arena_format(reader->arena, "expected %s after this", expected),
+                    nullptr, reader->form);
     else
         reader_fail(reader, current.span, pdec_arena_format(reader->arena, "expected %s, found `%s`", expected, found),
-                    NULL, follows_decimal_comma(reader) ? number_help : reader->form);
+                    nullptr, follows_decimal_comma(reader) ? number_help : reader->form);
 }

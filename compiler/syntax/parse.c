@@ -53,14 +53,14 @@ Expr *reader_leaf(Reader *reader, ExprKind kind, PdecSpan span, const char *text
 }
 
 Expr *reader_branch(Reader *reader, ExprKind kind, PdecSpan span, Exprs operands) {
-    Expr *expr = reader_leaf(reader, kind, span, NULL);
+    Expr *expr = reader_leaf(reader, kind, span, nullptr);
     expr->operands = operands;
     for (size_t i = 0; i < operands.count; i++)
         expr->depth = pdec_max(expr->depth, operands.items[i]->depth + 1);
     if (expr->depth == SYNTAX_MAX_DEPTH + 1)
         reader_fail(reader, span,
-                    pdec_arena_format(reader->arena, "this expression nests more than %d deep", SYNTAX_MAX_DEPTH), NULL,
-                    "name its parts with `let`, or write a series with `sum`");
+                    pdec_arena_format(reader->arena, "this expression nests more than %d deep", SYNTAX_MAX_DEPTH),
+                    nullptr, "name its parts with `let`, or write a series with `sum`");
     return expr;
 }
 
@@ -72,7 +72,7 @@ Exprs reader_append(Reader *reader, Exprs list, const Expr *item) {
 void reader_set_clause(Reader *reader, const Expr **clause, const Expr *value, PdecSpan word) {
     if (*clause)
         reader_fail(reader, word, pdec_arena_format(reader->arena, "`%s` is given twice", reader_text(reader, word)),
-                    NULL, "a statement takes it once; conditions are joined with `and`");
+                    nullptr, "a statement takes it once; conditions are joined with `and`");
     *clause = value;
 }
 
@@ -93,7 +93,7 @@ static Reader read_text(PdecArena *arena, PdecText file, bool wants_expression, 
         reader.error_count++;
         return reader;
     }
-    yyscan_t scanner = NULL;
+    yyscan_t scanner = nullptr;
     pde_lex_init_extra(&reader, &scanner);
     pde__scan_string(file.text, scanner);
     pde_parse(scanner, &reader);
@@ -103,10 +103,10 @@ static Reader read_text(PdecArena *arena, PdecText file, bool wants_expression, 
 
 const Tree *syntax_parse(PdecArena *arena, PdecText file, PdecDiagnostics *diagnostics) {
     const Reader reader = read_text(arena, file, false, diagnostics);
-    return reader.error_count ? NULL : pdec_arena_copy(arena, &reader.tree, 1, sizeof reader.tree);
+    return reader.error_count ? nullptr : pdec_arena_copy(arena, &reader.tree, 1, sizeof reader.tree);
 }
 
 const Expr *syntax_parse_expression(PdecArena *arena, PdecText file, PdecDiagnostics *diagnostics) {
     const Reader reader = read_text(arena, file, true, diagnostics);
-    return reader.error_count ? NULL : reader.expression;
+    return reader.error_count ? nullptr : reader.expression;
 }

@@ -10,7 +10,7 @@ enum {
     SYNTAX_MAX_ERRORS = 20   /* after which the rest of a text is not read */
 };
 
-/* Each reports every mistake, and returns NULL if there was one. */
+/* Each reports every mistake, and returns nullptr if there was one. */
 const Tree *syntax_parse(PdecArena *arena, PdecText file, PdecDiagnostics *diagnostics);
 const Expr *syntax_parse_expression(PdecArena *arena, PdecText file, PdecDiagnostics *diagnostics);
 

@@ -7,7 +7,7 @@
 /* Start with the word alone. */
 typedef struct {
     const char *word;
-    const char *best; /* NULL while nothing is near */
+    const char *best; /* nullptr while nothing is near */
     size_t distance;
 } Suggestion;
 

@@ -71,7 +71,7 @@ static void print_list(FILE *stream, const char *head, Exprs list) {
 }
 
 static void print_part(FILE *stream, const char *head, const Expr *expr) {
-    print_list(stream, head, (Exprs){&expr, expr != NULL});
+    print_list(stream, head, (Exprs){&expr, expr != nullptr});
 }
 
 static void print_statement(FILE *stream, const Statement *statement) {

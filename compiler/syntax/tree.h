@@ -64,7 +64,7 @@ typedef enum {
     KEYWORD_COUNT
 } Keyword;
 
-/* One of a declaration's comma-separated parts. What was not written is NULL or empty. */
+/* One of a declaration's comma-separated parts. What was not written is nullptr or empty. */
 typedef struct {
     Exprs names; /* one, except for the outputs of a network */
     Exprs parameters;

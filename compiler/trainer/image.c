@@ -26,10 +26,9 @@ struct Shape {
 static const Shape text = {.size = 1}; /* its length is that of the string */
 static const Shape characters = {.size = 1}, truths = {.size = sizeof(bool)}, indices = {.size = sizeof(size_t)},
                    numbers = {.size = sizeof(double)};
-static const Shape texts = {sizeof(char *), &(const Pointer){0, &text, 1, PDEC_NONE, PDEC_NONE}, 1, NULL};
+static const Shape texts = {sizeof(char *), &(const Pointer){0, &text, 1, PDEC_NONE, PDEC_NONE}, 1, nullptr};
 
-#define POINTER(Type, field, items, factor, own, program)                                                              \
-    { offsetof(Type, field), &(items), factor, own, program }
+#define POINTER(Type, field, items, factor, own, program) {offsetof(Type, field), &(items), factor, own, program}
 #define TEXT(Type, field) POINTER(Type, field, text, 1, PDEC_NONE, PDEC_NONE)
 #define ARRAY(Type, field, items, count) POINTER(Type, field, items, 1, offsetof(Type, count), PDEC_NONE)
 #define PER_COORDINATE(Type, field, items)                                                                             \
@@ -142,7 +141,7 @@ static size_t write_array(Writer *writer, const Shape *shape, const char *items,
             links[link_count++] = (Link){start + pointer->offset, write_array(writer, pointer->items, target, length)};
     }
     qsort(links, link_count, sizeof *links, compare_links);
-    char *copy = shape->clear_padding ? memcpy(pdec_reserve(size + 1, 1), items, size) : NULL;
+    char *copy = shape->clear_padding ? memcpy(pdec_reserve(size + 1, 1), items, size) : nullptr;
     for (size_t i = 0; copy && i < count; i++)
         shape->clear_padding(copy + i * shape->size);
     const size_t label = write_block(writer, copy ? copy : items, size, links, link_count);

@@ -11,7 +11,8 @@ typedef struct {
     const char *bytes_path; /* where the assembler will find `bytes` */
 } Image;
 
-/* Defines the two symbols of trainer/trainer.h. `codes` has the symbol of each instruction set's PdecCode, or NULL. */
+/* Defines the two symbols of trainer/trainer.h. `codes` has the symbol of each instruction set's PdecCode, or nullptr.
+ */
 void image_write(const Image *image, const PdecTrainer *trainer, const char *const codes[PDEC_ISA_COUNT]);
 
 #endif

@@ -28,7 +28,7 @@ typedef struct {
     bool has_mpi;
     FILE *files[FILE_COUNT];
     const char *paths[FILE_COUNT];       /* which hold in a child process too */
-    const char *symbols[PDEC_ISA_COUNT]; /* NULL for those that are left out */
+    const char *symbols[PDEC_ISA_COUNT]; /* nullptr for those that are left out */
 } Link;
 
 static bool open_files(Link *link) {
@@ -72,8 +72,8 @@ static char *const *linker_command(const Link *link) {
     const char *const first[] = {linker_of(link),       "-o",    link->paths[EXECUTABLE], "-xassembler",
                                  link->paths[ASSEMBLY], "-xnone"};
     const char *const mpi[] = {"-O2", "-D_GNU_SOURCE", "-xc", link->paths[MPI_SOURCE], "-xnone"};
-    const char *const last[] = {link->paths[ARCHIVE], LINK_WORDS, NULL};
-    PdecWords command = {0};
+    const char *const last[] = {link->paths[ARCHIVE], LINK_WORDS, nullptr};
+    PdecWords command = {};
     add_words(&command, first, PDEC_LENGTH(first), link->arena);
     if (link->has_mpi)
         add_words(&command, mpi, PDEC_LENGTH(mpi), link->arena);
@@ -92,7 +92,7 @@ static bool run_linker(const Link *link, PdecDiagnostics *diagnostics) {
                                 "gcc libc6-dev libopenblas-openmp-dev libjansson-dev)"};
     pid_t child = 0;
     int status = 0;
-    const int error = posix_spawnp(&child, linker_of(link), NULL, NULL, linker_command(link), environ);
+    const int error = posix_spawnp(&child, linker_of(link), nullptr, nullptr, linker_command(link), environ);
     if (error)
         pdec_report(diagnostics, message, "cannot start %s: %s", linker_of(link), strerror(error));
     else if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || status != 0)
@@ -107,11 +107,11 @@ FILE *trainer_link(const PdecTrainer *trainer, const Plan *plan, const LinkOptio
     Link link = {.arena = pdec_arena_create(), .has_mpi = options->has_mpi};
     for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
         link.symbols[isa] =
-            options->isas[isa] ? pdec_arena_format(link.arena, "pdec_code_%s", pdec_isa_name(isa)) : NULL;
+            options->isas[isa] ? pdec_arena_format(link.arena, "pdec_code_%s", pdec_isa_name(isa)) : nullptr;
     const bool is_ready = open_files(&link) && write_inputs(&link, trainer, plan);
     if (!is_ready)
-        pdec_report(diagnostics, (PdecMessage){0}, "cannot prepare the linker's input: %s", strerror(errno));
-    FILE *executable = is_ready && run_linker(&link, diagnostics) ? link.files[EXECUTABLE] : NULL;
+        pdec_report(diagnostics, (PdecMessage){}, "cannot prepare the linker's input: %s", strerror(errno));
+    FILE *executable = is_ready && run_linker(&link, diagnostics) ? link.files[EXECUTABLE] : nullptr;
     for (size_t f = 0; f < FILE_COUNT; f++)
         if (link.files[f] && link.files[f] != executable)
             fclose(link.files[f]);

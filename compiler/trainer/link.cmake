@@ -16,7 +16,5 @@ set_property(SOURCE compiler/trainer/link.c PROPERTY COMPILE_DEFINITIONS
              "LINKER=\"${CMAKE_C_COMPILER}\"" "LINK_WORDS=\"${link_words}\"")
 
 set(runtime_archive ${PROJECT_BINARY_DIR}/libpdec_runtime.a)
-set(ranks ${PROJECT_SOURCE_DIR}/runtime/ranks)
-set_source_files_properties(compiler/trainer/parts.c PROPERTIES
-                            OBJECT_DEPENDS "${runtime_archive};${ranks}/transport.h;${ranks}/mpi.c"
-                            COMPILE_DEFINITIONS "RUNTIME_ARCHIVE=\"${runtime_archive}\";RANKS=\"${ranks}\"")
+set_source_files_properties(compiler/trainer/parts.c PROPERTIES OBJECT_DEPENDS ${runtime_archive}
+                            COMPILE_DEFINITIONS "RUNTIME_ARCHIVE=\"${runtime_archive}\"")

@@ -11,7 +11,7 @@ typedef struct {
     bool has_mpi;
 } LinkOptions;
 
-/* The executable, as an open file without a name. Reports and returns NULL where the linker fails. */
+/* The executable, as an open file without a name. Reports and returns nullptr where the linker fails. */
 FILE *trainer_link(const PdecTrainer *trainer, const Plan *plan, const LinkOptions *options,
                    PdecDiagnostics *diagnostics);
 

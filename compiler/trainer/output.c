@@ -32,14 +32,14 @@ bool output_is_free(const char *path, PdecDiagnostics *diagnostics) {
     const int cause = access(folder, W_OK) ? errno : 0;
     free(folder);
     if (cause)
-        pdec_report(diagnostics, (PdecMessage){0}, "cannot write %s: %s", path, strerror(cause));
+        pdec_report(diagnostics, (PdecMessage){}, "cannot write %s: %s", path, strerror(cause));
     return !cause;
 }
 
 static void copy(FILE *stream, const void *context) {
     FILE *executable = (FILE *)context;
     char block[BUFSIZ];
-    rewind(executable);
+    fseek(executable, 0, SEEK_SET);
     for (size_t size = 0; (size = fread(block, 1, sizeof block, executable));)
         fwrite(block, 1, size, stream);
 }

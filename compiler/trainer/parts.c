@@ -1,9 +1,12 @@
 #include "trainer/parts.h"
 
-#define FILE_AT(path) ".incbin \"" path "\"\n"
-#define EMBED(name, files)                                                                                             \
-    __asm__(".pushsection .rodata\n.globl " #name ", " #name "_size\n" #name ":\n" files "1: .balign 8\n" #name        \
-            "_size: .quad 1b - " #name "\n.popsection")
+const unsigned char runtime_archive[] = {
+#embed RUNTIME_ARCHIVE
+};
+const size_t runtime_archive_size = sizeof runtime_archive;
 
-EMBED(runtime_archive, FILE_AT(RUNTIME_ARCHIVE));
-EMBED(mpi_source, FILE_AT(RANKS "/transport.h") FILE_AT(RANKS "/mpi.c"));
+const unsigned char mpi_source[] = {
+#embed "../../runtime/ranks/transport.h" suffix(, )
+#embed "../../runtime/ranks/mpi.c"
+};
+const size_t mpi_source_size = sizeof mpi_source;

@@ -5,11 +5,11 @@
 
 #include <stddef.h>
 
-extern const char runtime_archive[];
+extern const unsigned char runtime_archive[];
 extern const size_t runtime_archive_size;
 
 /* As C, because MPIs differ in their binary interfaces, and pdec itself is built without any. */
-extern const char mpi_source[];
+extern const unsigned char mpi_source[];
 extern const size_t mpi_source_size;
 
 #endif

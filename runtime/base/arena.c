@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-#include <stdalign.h>
+#include <stdckdint.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +37,7 @@ void pdec_arena_destroy(PdecArena *arena) {
 
 void *pdec_arena_allocate(PdecArena *arena, size_t count, size_t size) {
     size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+    if (ckd_mul(&bytes, count, size) || bytes > SIZE_MAX / 2)
         bytes = SIZE_MAX / 2; /* fails below, as any request that is too large */
     bytes = pdec_round_up(bytes, alignof(max_align_t));
     if (!arena->last || arena->last->size - arena->last->used < bytes) {

@@ -12,7 +12,8 @@ void pdec_arena_destroy(PdecArena *arena);
 /* Zeroed. */
 void *pdec_arena_allocate(PdecArena *arena, size_t count, size_t size);
 void *pdec_arena_copy(PdecArena *arena, const void *items, size_t count, size_t size);
-char *pdec_arena_format(PdecArena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+char *pdec_arena_format(PdecArena *arena, const char *format, ...);
 
 /* Returns the array with room for one more item. It must start empty and grow by this call alone. */
 void *pdec_arena_grow(PdecArena *arena, void *items, size_t count, size_t size);
@@ -22,7 +23,7 @@ void *pdec_arena_grow(PdecArena *arena, void *items, size_t count, size_t size);
 /* Appends an item and gives its index. The array may move. */
 #define PDEC_PUSH(arena, items, count, ...)                                                                            \
     __extension__({                                                                                                    \
-        __typeof__(*(items)) pushed_ = (__VA_ARGS__);                                                                  \
+        typeof(*(items)) pushed_ = (__VA_ARGS__);                                                                      \
         (items) = pdec_arena_grow((arena), (items), (count), sizeof pushed_);                                          \
         (items)[count] = pushed_;                                                                                      \
         (count)++;                                                                                                     \

@@ -4,8 +4,8 @@
 
 /* OpenBLAS chose its kernels before `main`, and these make it choose again. One that is built for a single processor
  * has neither. */
-void gotoblas_dynamic_quit(void) __attribute__((weak));
-void gotoblas_dynamic_init(void) __attribute__((weak));
+[[gnu::weak]] void gotoblas_dynamic_quit(void);
+[[gnu::weak]] void gotoblas_dynamic_init(void);
 
 void pdec_blas_hold(PdecIsa isa) {
     static const char *const cores[PDEC_ISA_COUNT] = {[PDEC_ISA_AVX512] = "SkylakeX",

@@ -42,7 +42,7 @@ static int print_location(FILE *stream, const PdecMessage *message) {
             number++;
             line = at + 1;
         }
-    const int margin = snprintf(NULL, 0, "%zu", number);
+    const int margin = snprintf(nullptr, 0, "%zu", number);
     fprintf(stream, "%*s--> %s:%zu:%zu\n%*s |\n%zu | ", margin, "", message->file.path, number,
             pdec_count_characters(line, start) + 1, margin, "", number);
     print_excerpt(stream, message, line, margin);

@@ -10,7 +10,7 @@
 static char *read_stream(FILE *stream, size_t limit, size_t *size) {
     struct stat status;
     const size_t expected = fstat(fileno(stream), &status) ? 0 : (size_t)status.st_size;
-    char *bytes = NULL;
+    char *bytes = nullptr;
     *size = 0;
     /* A pipe has no size, so the buffer grows until a read falls short of it. */
     for (size_t room = expected + BUFSIZ; expected <= limit && *size <= limit; room *= 2) {
@@ -26,13 +26,13 @@ static char *read_stream(FILE *stream, size_t limit, size_t *size) {
         return bytes;
     }
     free(bytes);
-    return NULL;
+    return nullptr;
 }
 
 char *pdec_file_read(const char *path, size_t limit, size_t *size) {
     FILE *stream = fopen(path, "rbe");
     if (!stream)
-        return NULL;
+        return nullptr;
     size_t length = 0;
     char *bytes = read_stream(stream, limit, &length);
     const int cause = errno;
@@ -44,7 +44,7 @@ char *pdec_file_read(const char *path, size_t limit, size_t *size) {
 }
 
 char *pdec_path_beside(const char *neighbour, const char *path) {
-    const char *slash = neighbour && path[0] != '/' ? strrchr(neighbour, '/') : NULL;
+    const char *slash = neighbour && path[0] != '/' ? strrchr(neighbour, '/') : nullptr;
     return slash ? pdec_format("%.*s/%s", (int)(slash - neighbour), neighbour, path) : pdec_format("%s", path);
 }
 

@@ -4,11 +4,10 @@
 
 #include "base/arena.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
-/* The content, followed by a zero byte and released with free(). NULL where it cannot be read or is over `limit`
- * bytes long (EFBIG). `size` may be NULL. */
+/* The content, followed by a zero byte and released with free(). nullptr where it cannot be read or is over `limit`
+ * bytes long (EFBIG). `size` may be nullptr. */
 char *pdec_file_read(const char *path, size_t limit, size_t *size);
 
 /* `path` as seen from the folder that holds the file `neighbour`, in a new string. */

@@ -2,8 +2,6 @@
 #ifndef PDEC_BASE_ISA_H
 #define PDEC_BASE_ISA_H
 
-#include <stdbool.h>
-
 /* Within an architecture, the widest comes first. */
 typedef enum {
     PDEC_ISA_AVX512,

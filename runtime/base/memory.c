@@ -2,6 +2,7 @@
 
 #include "pdec/program.h"
 
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,9 +18,9 @@ static void *checked(void *memory) {
 
 void *pdec_reserve(size_t count, size_t size) {
     size_t bytes = 0;
-    void *memory = NULL;
-    if (__builtin_mul_overflow(count, size, &bytes) || posix_memalign(&memory, PDEC_ALIGNMENT, pdec_max(bytes, 1)))
-        memory = NULL;
+    void *memory = nullptr;
+    if (ckd_mul(&bytes, count, size) || posix_memalign(&memory, PDEC_ALIGNMENT, pdec_max(bytes, 1)))
+        memory = nullptr;
     return checked(memory);
 }
 
@@ -32,8 +33,8 @@ void *pdec_reallocate(void *memory, size_t count, size_t size) {
 }
 
 char *pdec_vformat(const char *format, va_list arguments) {
-    char *text = NULL;
-    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    char *text = nullptr;
+    return checked(vasprintf(&text, format, arguments) < 0 ? nullptr : text);
 }
 
 char *pdec_format(const char *format, ...) {

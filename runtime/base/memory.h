@@ -17,8 +17,10 @@ void *pdec_reserve(size_t count, size_t size);
 void *pdec_reallocate(void *memory, size_t count, size_t size);
 
 /* printf into a new string. */
-char *pdec_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
-char *pdec_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+[[gnu::format(printf, 1, 2)]]
+char *pdec_format(const char *format, ...);
+[[gnu::format(printf, 1, 0)]]
+char *pdec_vformat(const char *format, va_list arguments);
 
 static inline size_t pdec_min(size_t a, size_t b) {
     return a < b ? a : b;

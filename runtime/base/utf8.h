@@ -2,7 +2,6 @@
 #ifndef PDEC_BASE_UTF8_H
 #define PDEC_BASE_UTF8_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 static inline bool pdec_continues_character(char byte) {

@@ -12,13 +12,14 @@ enum {
     QUADRATURE_DENSITY = 2 /* so that a change cannot lower an integral between its points */
 };
 
-static const uint64_t objective_key = 0x6f626a656374U, candidate_key = 0x6672657368U;
+constexpr uint64_t objective_key = 0x6f626a656374U;
+constexpr uint64_t candidate_key = 0x6672657368U;
 
 /* Of a term on an edge, beside one that fills the domain. */
-static const double edge_share = 0.15;
+constexpr double edge_share = 0.15;
 
 /* Few rows of an inequality bind. */
-static const double inequality_share = 0.25;
+constexpr double inequality_share = 0.25;
 
 static double share_of(const PdecTraining *training, size_t term, size_t dimension) {
     const PdecExtent extent = pdec_source_extent(training->sources[term]);

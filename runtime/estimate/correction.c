@@ -11,14 +11,15 @@ enum {
     MULTIPLIER_ROUNDS = 12
 };
 
-static const uint64_t noise_key = 0x6e6f697365U;
+constexpr uint64_t noise_key = 0x6e6f697365U;
 
 /* Data count for less than constraints, and than other data, by as much as they fit worse. But the closest of them, and
  * then any, must count for enough that the damping does not win. */
-static const double least_closest_emphasis = 1e-4, least_data_emphasis = 1e-6;
+constexpr double least_closest_emphasis = 1e-4;
+constexpr double least_data_emphasis = 1e-6;
 
 /* Low enough for the multipliers to settle in a few rounds. */
-static const double objective_emphasis = 1e-4;
+constexpr double objective_emphasis = 1e-4;
 
 static void set_emphasis(const PdecLinear *linear, double *emphasis) {
     const PdecRowGroup *const end = linear->groups + linear->group_count;
@@ -106,14 +107,14 @@ static bool find_change(PdecLinear *linear, const PdecCorrection *correction, co
     if (is_found && linear->minimizes)
         is_found = settle_multipliers(linear, correction, emphasis, is_held);
     else if (is_found) {
-        pdec_linear_solve(linear, linear->residuals, NULL, correction->change);
+        pdec_linear_solve(linear, linear->residuals, nullptr, correction->change);
         predict(linear, correction);
     }
     for (const PdecRowGroup *group = linear->groups; group < linear->groups + linear->group_count; group++)
         for (size_t i = group->first; group->kind == PDEC_INEQUALITY_ROWS && i < group->first + group->count; i++)
             correction->left[i] = fmax(correction->left[i], 0);
     if (is_found && is_held)
-        is_found = pdec_linear_factor(linear, emphasis, NULL);
+        is_found = pdec_linear_factor(linear, emphasis, nullptr);
     free(emphasis);
     return is_found && isfinite(cblas_dnrm2((blasint)linear->order, correction->change, 1));
 }
@@ -130,11 +131,11 @@ static void draw_rows(const PdecLinear *linear, const double *sizes, size_t draw
 
 static double *draw_changes(const PdecLinear *linear, const double *sizes) {
     if (!(cblas_dnrm2((blasint)linear->row_count, sizes, 1) > 0))
-        return NULL;
+        return nullptr;
     double *changes = PDEC_NEW(double, PDEC_NOISE_DRAWS * linear->order), *rows = PDEC_NEW(double, linear->row_count);
     for (size_t draw = 0; draw < PDEC_NOISE_DRAWS; draw++) {
         draw_rows(linear, sizes, draw, rows);
-        pdec_linear_solve(linear, rows, NULL, changes + draw * linear->order);
+        pdec_linear_solve(linear, rows, nullptr, changes + draw * linear->order);
     }
     free(rows);
     return changes;
@@ -190,7 +191,7 @@ PdecCorrection *pdec_correction_create(PdecLinear *linear, const bool *is_held) 
                                    .sampling = PDEC_NEW(double, linear->row_count)};
     if (!find_change(linear, correction, is_held)) {
         pdec_correction_destroy(correction);
-        return NULL;
+        return nullptr;
     }
     find_noise(linear, correction);
     return correction;

@@ -14,11 +14,11 @@ typedef struct {
     /* For each row of a table of data: how far noise scatters it, as if it stood for all the rows that the linear
      * problem left out; and how much further because it does not. */
     double *noise, *sampling;
-    /* PDEC_NOISE_DRAWS changes each, or NULL. The squares of their effects add up to about the variance. */
+    /* PDEC_NOISE_DRAWS changes each, or nullptr. The squares of their effects add up to about the variance. */
     double *noise_changes, *sampling_changes;
 } PdecCorrection;
 
-/* Leaves the problem factored, with no unknown held. NULL where something is not finite. */
+/* Leaves the problem factored, with no unknown held. nullptr where something is not finite. */
 PdecCorrection *pdec_correction_create(PdecLinear *linear, const bool *is_held);
 void pdec_correction_destroy(PdecCorrection *correction);
 

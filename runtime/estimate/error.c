@@ -9,12 +9,13 @@
 
 /* What no column can take away is finer than they all are. So it does less than a typical change of its size would, and
  * less again for each derivative that its term takes. */
-static const double fine_effect = 0.1, per_derivative = 0.3;
+constexpr double fine_effect = 0.1;
+constexpr double per_derivative = 0.3;
 
 static double drawn_scatter(const PdecResponse *response, const double *changes) {
     double scatter = 0;
     for (size_t draw = 0; changes && draw < PDEC_NOISE_DRAWS; draw++)
-        scatter = hypot(scatter, pdec_response_effect(response, changes + draw * response->order, NULL));
+        scatter = hypot(scatter, pdec_response_effect(response, changes + draw * response->order, nullptr));
     return scatter;
 }
 

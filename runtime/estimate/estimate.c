@@ -8,13 +8,13 @@
 #include <stdlib.h>
 
 /* A change that the terms notice less than this is free at any model, and not just at one that is off the solution. */
-static const double exactly_free = 1e-9;
+constexpr double exactly_free = 1e-9;
 
 /* Of a size: a model that is corrected by less is at a solution. */
-static const double small_shift = 0.2;
+constexpr double small_shift = 0.2;
 
 /* Of an unknown's size. */
-static const double on_bound = 1e-9;
+constexpr double on_bound = 1e-9;
 
 typedef struct {
     const PdecLinear *linear;
@@ -95,10 +95,10 @@ static bool is_near(const PdecTraining *training, const PdecModel *model, size_t
                                      on_bound * model->unknowns[index].scale * pdec_unknown_size(model, index);
 }
 
-/* Returns a new array of the same flags, or NULL where none is set. */
+/* Returns a new array of the same flags, or nullptr where none is set. */
 static bool *find_bounds(const PdecTraining *training, const PdecModel *model, PdecUnknownEstimate *estimates) {
     const PdecProgram *program = model->program;
-    bool *is_held = NULL;
+    bool *is_held = nullptr;
     for (const PdecUnknown *unknown = program->unknowns; unknown < program->unknowns + program->unknown_count;
          unknown++)
         for (size_t i = unknown->first; i < unknown->first + unknown->size; i++) {
@@ -126,7 +126,7 @@ PdecEstimate *pdec_estimate_create(const PdecTraining *training, const PdecModel
     PdecEstimate *estimate = create_empty(model->program);
     bool *is_held = find_bounds(training, model, estimate->unknowns);
     PdecLinear *linear = pdec_linear_create(training, model, !terms_hold);
-    PdecCorrection *correction = linear ? pdec_correction_create(linear, is_held) : NULL;
+    PdecCorrection *correction = linear ? pdec_correction_create(linear, is_held) : nullptr;
     if (correction) {
         const Solved solved = {linear, correction, terms_hold};
         estimate_outputs(solved, outputs, estimate);

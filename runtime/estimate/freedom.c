@@ -10,14 +10,15 @@ enum {
     ITERATIONS = 4
 };
 
-static const uint64_t start_key = 0x66726565U;
+constexpr uint64_t start_key = 0x66726565U;
 
 /* The tangent only approximates a free change, so the terms notice that a little. */
-static const double unnoticed = 3e-3, unnoticed_elsewhere = 1e-2;
+constexpr double unnoticed = 3e-3;
+constexpr double unnoticed_elsewhere = 1e-2;
 
 /* In a sensitive problem too they notice little, but there they are what limits the change. A free one is limited as
  * much by the damping. This is the least share of the damping in its cost. */
-static const double damped_share = 0.3;
+constexpr double damped_share = 0.3;
 
 /* Inverse iteration, towards the change that does most to the response for what it costs. Returns its effect. */
 static double find_cheapest(const PdecLinear *linear, const PdecResponse *response, double *change, double *effects) {

@@ -20,13 +20,14 @@ enum {
     MOST_FACTORINGS = 4
 };
 
-static const double rows_per_column = 3;
+constexpr double rows_per_column = 3;
 
 /* Columns have unit length, so this is just above the rounding of their Gram matrix. */
-static const double least_damping = 1e-12, damping_rise = 30;
+constexpr double least_damping = 1e-12;
+constexpr double damping_rise = 30;
 
 /* Of the mean square of all columns: one that is shorter is not stretched further. */
-static const double shortest_column = 1e-8;
+constexpr double shortest_column = 1e-8;
 
 double pdec_group_norm(const PdecRowGroup *group, const double *rows) {
     return cblas_dnrm2((blasint)group->count, rows + group->first, 1);
@@ -201,7 +202,7 @@ PdecLinear *pdec_linear_create(const PdecTraining *training, const PdecModel *mo
     list_groups(linear);
     if (order == 0 || linear->row_count == 0 || order * (linear->row_count + 2 * order) > MOST_ENTRIES) {
         pdec_linear_destroy(linear);
-        return NULL;
+        return nullptr;
     }
     /* Odd multiples of a vector, since a power of two would thrash the cache. */
     linear->stride = pdec_round_up(linear->row_count, PDEC_MAX_LANES) | PDEC_MAX_LANES;
@@ -267,7 +268,7 @@ static bool factor_damped(const PdecLinear *linear, const bool *is_held) {
     for (size_t c = 0; c < linear->order; c++)
         linear->factor[c * (linear->gram_stride + 1)] +=
             is_held && c < linear->tangent.unknown_count && is_held[c] ? 1 / linear->damping : linear->damping;
-    return pdec_cholesky_factor(linear->training->instance->code, NULL, linear->factor, linear->order,
+    return pdec_cholesky_factor(linear->training->instance->code, nullptr, linear->factor, linear->order,
                                 linear->gram_stride);
 }
 

@@ -47,22 +47,22 @@ typedef struct {
     double damping;
 } PdecLinear;
 
-/* For a model that is loaded. It leaves the tangent's model loaded, which gives the same values. NULL where nothing is
- * trained, or the matrices would be too large. `is_thorough` is as for pdec_choose_points. */
+/* For a model that is loaded. It leaves the tangent's model loaded, which gives the same values. nullptr where nothing
+ * is trained, or the matrices would be too large. `is_thorough` is as for pdec_choose_points. */
 PdecLinear *pdec_linear_create(const PdecTraining *training, const PdecModel *model, bool is_thorough);
 void pdec_linear_destroy(PdecLinear *linear);
 
 /* The length of some rows of a matrix over the columns under a smooth change of everything by about its scale. */
 double pdec_smooth_effect(const PdecLinear *linear, const double *matrix, size_t stride, size_t count);
 
-/* Takes new emphases, and factors. `is_held` says for each unknown whether it is to stay, or is NULL. False where
+/* Takes new emphases, and factors. `is_held` says for each unknown whether it is to stay, or is nullptr. False where
  * something is not finite. */
 bool pdec_linear_factor(PdecLinear *linear, const double *emphasis, const bool *is_held);
 
 /* Replaces a vector over the columns by the inverse of the damped Gram matrix times it. */
 void pdec_linear_invert(const PdecLinear *linear, double *vector);
 
-/* The best change for these residuals. `gradient` may be NULL. */
+/* The best change for these residuals. `gradient` may be nullptr. */
 void pdec_linear_solve(const PdecLinear *linear, const double *residuals, const double *gradient, double *change);
 
 /* J times a change. */

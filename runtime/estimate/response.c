@@ -70,7 +70,7 @@ PdecResponse pdec_response_of_output(const PdecLinear *linear, const PdecEvaluat
 PdecResponse pdec_response_of_unknown(const PdecLinear *linear, size_t index) {
     const PdecModel *model = linear->tangent.model;
     const double scale = model->unknowns[index].scale, size = scale * pdec_unknown_size(model, index);
-    const PdecResponse response = {linear->order,       1,    NULL, PDEC_NEW(double, linear->order),
+    const PdecResponse response = {linear->order,       1,    nullptr, PDEC_NEW(double, linear->order),
                                    PDEC_NEW(double, 1), size, size};
     response.matrix[index] = scale * linear->column_scales[index];
     response.values[0] = pdec_model_unknown(model, index);
@@ -89,7 +89,7 @@ void pdec_response_centre(const PdecResponse *response) {
 }
 
 double pdec_response_effect(const PdecResponse *response, const double *change, double *effects) {
-    double *own = effects ? NULL : (effects = PDEC_NEW(double, response->count));
+    double *own = effects ? nullptr : (effects = PDEC_NEW(double, response->count));
     cblas_dgemv(CblasRowMajor, CblasTrans, (blasint)response->order, (blasint)response->count, 1, response->matrix,
                 (blasint)response->count, change, 1, 0, effects, 1);
     const double effect = cblas_dnrm2((blasint)response->count, effects, 1);

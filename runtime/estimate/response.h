@@ -8,7 +8,7 @@
 /* Each point's entries carry the root of its weight, so that a length is an rms. */
 typedef struct {
     size_t order, count;
-    PdecBatch *batch; /* NULL for an unknown */
+    PdecBatch *batch; /* nullptr for an unknown */
     double *matrix;   /* [column][point] */
     double *values;
     double size;   /* its spread or, if that is more, what smooth changes of all that trains would make of it */
@@ -23,7 +23,7 @@ void pdec_response_destroy(const PdecResponse *response);
 /* Takes the mean over the points out of every change. */
 void pdec_response_centre(const PdecResponse *response);
 
-/* The rms effect of a change. `effects` receives it for each point, or is NULL. */
+/* The rms effect of a change. `effects` receives it for each point, or is nullptr. */
 double pdec_response_effect(const PdecResponse *response, const double *change, double *effects);
 
 /* The change that raises a mix of the response's points most for what it costs. */

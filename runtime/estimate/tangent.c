@@ -18,10 +18,10 @@ enum {
     LARGE_PANEL_ENTRIES = 1 << 23
 };
 
-static const uint64_t tangent_key = 0x74616e67656e74U;
+constexpr uint64_t tangent_key = 0x74616e67656e74U;
 
 /* In radians, or slopes, over half the range of a feature. */
-static const double smooth_gain = 1.5;
+constexpr double smooth_gain = 1.5;
 
 /* Each branch ends in its head, so going backwards keeps what is frozen in front of what is not. */
 static void freeze_surplus(const PdecProgram *program, PdecLayer *layers, size_t count) {

@@ -19,7 +19,7 @@ struct Derivatives {
 static Derivatives derivatives_of(const Pass *pass, const PdecLayer *layer, size_t *offset) {
     const PdecEngine *engine = pass->engine;
     const size_t spare = layer->outputs % engine->lanes;
-    Derivatives parts = {0};
+    Derivatives parts = {};
     if (pass->kind == PASS_ROWS)
         return (Derivatives){.by_lanes = layer->offset, .gates = layer->gates};
     if (!layer->is_first && layer->activation != PDEC_HEAD)

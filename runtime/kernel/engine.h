@@ -37,7 +37,7 @@ void pdec_engine_load(PdecEngine *engine, const PdecModel *model);
 void pdec_engine_values(PdecEngine *engine, const PdecBatch *batch, double *values);
 
 /* The fused loss and gradient. Adds the weighed sum of all gradients to `gradient`, and what `weigh` adds up to the
- * `sum_count` entries of `sums`. With a NULL `gradient` only the forward half runs. */
+ * `sum_count` entries of `sums`. With a nullptr `gradient` only the forward half runs. */
 void pdec_engine_gradient(PdecEngine *engine, const PdecBatch *batch, PdecWeigh *weigh, const void *context,
                           double *sums, size_t sum_count, double *gradient);
 
@@ -46,7 +46,7 @@ void pdec_engine_gradient(PdecEngine *engine, const PdecBatch *batch, PdecWeigh 
 typedef struct {
     size_t first, count; /* `first` is a multiple of PDEC_MAX_LANES */
     size_t rows;
-    PdecWeigh *weigh; /* NULL: row c is component c's gradient */
+    PdecWeigh *weigh; /* nullptr: row c is component c's gradient */
     const void *context;
 } PdecRows;
 

@@ -13,10 +13,9 @@ enum {
     DRAIN_POINTS = 2048 /* sums in f32 move to f64 this often, so that their error does not grow with the batch */
 };
 
-static void share_values(const void *job, Pass *pass, size_t thread, size_t first, size_t end) {
+static void share_values(const void *job, Pass *pass, size_t, size_t first, size_t end) {
     double *values = *(double *const *)job;
     const PdecTile *tile = &pass->tile;
-    (void)thread;
     for (size_t at = first; at < end; at += tile->stride) {
         pdec_pass_forward(pass, at, pdec_min(tile->stride, end - at));
         for (size_t c = 0; c < pass->kernel->component_count; c++)
@@ -78,7 +77,7 @@ void pdec_gradient_add(PdecEngine *engine, const PdecRanks *ranks, const PdecBat
                        size_t sum_count, double *gradient) {
     const size_t threads = pdec_sweep_threads();
     const GradientJob job = {range, sum_count, gradient ? engine->model->parameter_count : 0,
-                             gradient ? pdec_integrals_differentiate(engine, ranks, batch) : NULL,
+                             gradient ? pdec_integrals_differentiate(engine, ranks, batch) : nullptr,
                              PDEC_NEW(double *, threads)};
     const PdecShare own = pdec_ranks_share(ranks, range.count);
     pdec_sweep(engine, batch, gradient ? PASS_GRADIENT : PASS_VALUES, range.first + own.first, own.count,
@@ -97,12 +96,12 @@ void pdec_engine_gradient(PdecEngine *engine, const PdecBatch *batch, PdecWeigh 
     const PdecRows all = {0, batch->count, 1, weigh, context};
     pdec_integrals_evaluate(engine, ranks, batch);
     if (!ranks) {
-        pdec_gradient_add(engine, NULL, batch, all, sums, sum_count, gradient);
+        pdec_gradient_add(engine, nullptr, batch, all, sums, sum_count, gradient);
         return;
     }
     const size_t length = sum_count + (gradient ? engine->model->parameter_count : 0);
     double *message = PDEC_NEW(double, length);
-    pdec_gradient_add(engine, ranks, batch, all, message, sum_count, gradient ? message + sum_count : NULL);
+    pdec_gradient_add(engine, ranks, batch, all, message, sum_count, gradient ? message + sum_count : nullptr);
     pdec_ranks_sum(ranks, message, length);
     add_share(message, sums, sum_count, gradient, length - sum_count);
     free(message);
@@ -122,5 +121,5 @@ static void weigh_by_vector(const void *context, const PdecTile *tile) {
 
 void pdec_engine_jtv(PdecEngine *engine, const PdecBatch *batch, const double *vector, double *product) {
     const Transposed job = {vector, engine->program->kernels[batch->kernel].component_count};
-    pdec_engine_gradient(engine, batch, weigh_by_vector, &job, NULL, 0, product);
+    pdec_engine_gradient(engine, batch, weigh_by_vector, &job, nullptr, 0, product);
 }

@@ -27,8 +27,7 @@ void pdec_integrals_evaluate(PdecEngine *engine, const PdecRanks *ranks, const P
     }
 }
 
-static void weigh_quadrature(const void *context, const PdecTile *tile) {
-    (void)context;
+static void weigh_quadrature(const void *, const PdecTile *tile) {
     for (size_t i = 0; i < tile->count; i++)
         tile->adjoints[i] = tile->batch->weights[tile->first + i];
 }
@@ -43,8 +42,8 @@ double **pdec_integrals_differentiate(PdecEngine *engine, const PdecRanks *ranks
         const size_t length = quadrature->count / quadrature->runs;
         gradients[input] = PDEC_NEW(double, quadrature->runs *parameters);
         for (size_t run = 0; run < quadrature->runs; run++)
-            pdec_gradient_add(engine, ranks, quadrature, (PdecRows){run * length, length, 1, weigh_quadrature, NULL},
-                              NULL, 0, gradients[input] + run * parameters);
+            pdec_gradient_add(engine, ranks, quadrature, (PdecRows){run * length, length, 1, weigh_quadrature, nullptr},
+                              nullptr, 0, gradients[input] + run * parameters);
         pdec_ranks_sum(ranks, gradients[input], quadrature->runs * parameters);
     }
     return gradients;

@@ -8,7 +8,7 @@
 /* Fills the batch's columns of integrals. */
 void pdec_integrals_evaluate(PdecEngine *engine, const PdecRanks *ranks, const PdecBatch *batch);
 
-/* For each input: an integral's gradient for each run of its quadrature, [run][parameter]; else NULL. */
+/* For each input: an integral's gradient for each run of its quadrature, [run][parameter]; else nullptr. */
 double **pdec_integrals_differentiate(PdecEngine *engine, const PdecRanks *ranks, const PdecBatch *batch);
 void pdec_integrals_release(const PdecBatch *batch, double **gradients);
 

@@ -21,8 +21,7 @@ struct RowJob {
     double **integrals;
 };
 
-static void weigh_one_component(const void *context, const PdecTile *tile) {
-    (void)context;
+static void weigh_one_component(const void *, const PdecTile *tile) {
     for (size_t i = 0; i < tile->count; i++)
         tile->adjoints[tile->row * tile->stride + i] = 1;
 }
@@ -41,15 +40,14 @@ static void compute_rows(const RowJob *job, Pass *pass, double *rows, size_t str
         pdec_integrals_chain(pass, job->integrals, i, rows + i, stride);
 }
 
-static void share_rows(const void *context, Pass *pass, size_t thread, size_t first, size_t end) {
+static void share_rows(const void *context, Pass *pass, size_t, size_t first, size_t end) {
     const RowJob *job = context;
     const PdecEngine *engine = pass->engine;
     PdecTile *tile = &pass->tile;
     const size_t size = engine->model->parameter_count * tile->stride;
     double *rows = pdec_workspace_take(pass->workspace, size, sizeof(double));
     float *narrow =
-        engine->program->precision == PDEC_F32 ? pdec_workspace_take(pass->workspace, size, sizeof(float)) : NULL;
-    (void)thread;
+        engine->program->precision == PDEC_F32 ? pdec_workspace_take(pass->workspace, size, sizeof(float)) : nullptr;
     for (size_t at = first; at < end; at += tile->stride) {
         pdec_pass_forward(pass, at, pdec_min(tile->stride, end - at));
         const bool is_direct = job->stride && !narrow && tile->count % engine->lanes == 0;
@@ -88,14 +86,13 @@ static void copy_rows(const RowJob *job, const Pass *pass, const double *rows, d
 }
 
 void pdec_engine_jacobian(PdecEngine *engine, const PdecBatch *batch, PdecRows rows, double *jacobian, size_t stride) {
-    sweep_rows(engine, NULL, batch, (RowJob){.rows = rows, .take = copy_rows, .stride = stride}, jacobian);
+    sweep_rows(engine, nullptr, batch, (RowJob){.rows = rows, .take = copy_rows, .stride = stride}, jacobian);
 }
 
-static void measure_rows(const RowJob *job, const Pass *pass, const double *rows, double *results) {
+static void measure_rows(const RowJob *, const Pass *pass, const double *rows, double *results) {
     const size_t size = pass->engine->model->parameter_count * pass->tile.stride, lanes = pass->tile.stride;
-    double sums[PDEC_MAX_LANES] = {0};
+    double sums[PDEC_MAX_LANES] = {};
     size_t at = 0;
-    (void)job;
     /* A loop of fixed length becomes vector code in registers, and a whole number of parameters fits it. */
     for (; at + PDEC_MAX_LANES <= size; at += PDEC_MAX_LANES)
 #pragma GCC unroll 16

@@ -20,7 +20,7 @@ void *pdec_workspace_take(Workspace *workspace, size_t count, size_t size) {
         const size_t capacity = 2 * workspace->count + 16;
         workspace->buffers = pdec_reallocate(workspace->buffers, capacity, sizeof *workspace->buffers);
         while (workspace->count < capacity)
-            workspace->buffers[workspace->count++] = (struct Buffer){0};
+            workspace->buffers[workspace->count++] = (struct Buffer){};
     }
     struct Buffer *buffer = &workspace->buffers[workspace->taken++];
     if (!buffer->memory || buffer->size < count * size) {

@@ -14,7 +14,7 @@ typedef struct {
     struct Buffer {
         void *memory;
         size_t size;
-    } * buffers;
+    } *buffers;
     size_t count, taken;
 } Workspace;
 

@@ -10,7 +10,7 @@ size_t pdec_first_site(const PdecKernel *kernel, size_t network) {
 static Step step_of(const Pass *pass, size_t site, const PdecLayer *layer) {
     const PdecSite *laid = &pass->kernel->sites[site];
     Step step = {laid, layer, .cell_bytes = laid->streams * pass->engine->vector_bytes};
-    step.rule = layer->activation == PDEC_HEAD ? NULL : &pass->engine->code->rules[laid->rules[layer->activation]];
+    step.rule = layer->activation == PDEC_HEAD ? nullptr : &pass->engine->code->rules[laid->rules[layer->activation]];
     step.is_repeated = pdec_first_site(pass->kernel, layer->network) < site;
     return step;
 }

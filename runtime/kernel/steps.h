@@ -17,7 +17,7 @@ typedef struct {
 struct Step {
     const PdecSite *site;
     const PdecLayer *layer;
-    const PdecRule *rule; /* NULL for a head */
+    const PdecRule *rule; /* nullptr for a head */
     size_t cell_bytes;
     bool is_repeated; /* an earlier site has the same layer */
     Trace trace;

@@ -18,7 +18,7 @@ void pdec_sweep(PdecEngine *engine, const PdecBatch *batch, PassKind kind, size_
     if (engine->workspace_count < most)
         engine->workspaces = pdec_reallocate(engine->workspaces, most, sizeof(Workspace));
     while (engine->workspace_count < most)
-        engine->workspaces[engine->workspace_count++] = (Workspace){0};
+        engine->workspaces[engine->workspace_count++] = (Workspace){};
     const size_t vectors = pdec_ceil_divide(count, engine->lanes);
 #pragma omp parallel if (vectors >= LEAST_SHARED_VECTORS)
     {

@@ -4,7 +4,8 @@
 
 #include "pdec/program.h"
 
-#define PDEC_HEAD PDEC_NONE /* in place of an activation: a linear layer that adds to the network's outputs */
+/* In place of an activation: a linear layer that adds to the network's outputs. */
+constexpr size_t PDEC_HEAD = PDEC_NONE;
 
 /* A network is a sum of branches, and a branch is a run of layers that ends in a head. Each layer reads the one before
  * it, and the first of a branch reads the features. Weights are [input, then the bias][output], so a layer has

@@ -11,7 +11,7 @@ enum {
     MIN_WIDTH = 6
 };
 
-static const double FOURIER_GAIN = 2 * M_PI;
+constexpr double FOURIER_GAIN = 2 * M_PI;
 
 size_t pdec_first_feature(const PdecProgram *program, size_t network) {
     size_t first = 0;

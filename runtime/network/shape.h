@@ -12,7 +12,7 @@ typedef struct {
     double head;               /* the size of the first outputs, in units of their scales */
     double spread;             /* the gain of the hidden layers after the first; 0 is 1 */
     bool is_imposed;           /* its depth and size replace stated ones too */
-    const double *frequencies; /* NULL, or a factor on the gain for each feature of each network in turn */
+    const double *frequencies; /* nullptr, or a factor on the gain for each feature of each network in turn */
 } PdecStyle;
 
 /* Where a network's features start among those of all networks; for the number of networks, how many there are. */

@@ -98,7 +98,7 @@ bool pdec_evaluator_varies(const PdecEvaluator *evaluator) {
 
 double pdec_evaluator_number(const PdecEvaluator *evaluator) {
     const PdecProgram *program = evaluator->instance->program;
-    double corner[PDEC_MAX_COORDINATES] = {0}, value = NAN;
+    double corner[PDEC_MAX_COORDINATES] = {}, value = NAN;
     for (size_t a = 0; a < program->coordinate_count; a++)
         corner[a] = pdec_range(evaluator->instance, a).low;
     pdec_evaluator_values(evaluator, corner, 1, &value);

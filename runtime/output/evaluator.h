@@ -13,11 +13,11 @@ typedef struct PdecEvaluator {
     PdecSource *source;
     const PdecKernel *kernel;
     const bool *uses;             /* for each coordinate: whether the values depend on it */
-    struct PdecEvaluator *strays; /* of an output's kernel of that name, and owned; or NULL */
+    struct PdecEvaluator *strays; /* of an output's kernel of that name, and owned; or nullptr */
     bool extrapolates;
 } PdecEvaluator;
 
-/* Its source is NULL after a reported fault. */
+/* Its source is nullptr after a reported fault. */
 PdecEvaluator pdec_evaluator_create(const PdecInstance *instance, PdecEngine *engine, size_t place, size_t kernel,
                                     PdecDiagnostics *diagnostics);
 void pdec_evaluator_destroy(const PdecEvaluator *evaluator);

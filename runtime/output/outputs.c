@@ -32,7 +32,7 @@ PdecOutputs *pdec_outputs_create(const PdecInstance *instance, PdecEngine *engin
         outputs->evaluators[c] = evaluator_of(instance, engine, output, diagnostics);
         if (!outputs->evaluators[c].source) {
             pdec_outputs_destroy(outputs);
-            return NULL;
+            return nullptr;
         }
         outputs->names[outputs->column_count++] = column_name(output->name);
         for (size_t a = 0; a < program->coordinate_count; a++)

@@ -12,7 +12,7 @@ typedef struct {
     bool uses[PDEC_MAX_COORDINATES]; /* whether any output depends on the coordinate */
 } PdecOutputs;
 
-/* Reports and returns NULL on a fault. */
+/* Reports and returns nullptr on a fault. */
 PdecOutputs *pdec_outputs_create(const PdecInstance *instance, PdecEngine *engine, PdecDiagnostics *diagnostics);
 void pdec_outputs_destroy(PdecOutputs *outputs);
 

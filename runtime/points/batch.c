@@ -93,10 +93,10 @@ void pdec_batch_gather_share(PdecBatch *to, const PdecBatch *from, const size_t 
 void pdec_batch_gather(const PdecInstance *instance, PdecBatch *to, const PdecBatch *from, const size_t *indices) {
     const bool is_same = to->kernel == from->kernel;
     const size_t copied = is_same ? to->column_count : instance->program->coordinate_count + to->input_count;
-    copy_columns(to, from, copied, indices, pdec_ranks_share(NULL, to->count));
+    copy_columns(to, from, copied, indices, pdec_ranks_share(nullptr, to->count));
     for (size_t i = 0; i < to->input_count; i++) {
         pdec_batch_destroy(to->integrals[i]);
-        to->integrals[i] = from->integrals[i] ? gather_runs(instance, from->integrals[i], indices, to->count) : NULL;
+        to->integrals[i] = from->integrals[i] ? gather_runs(instance, from->integrals[i], indices, to->count) : nullptr;
     }
     if (is_same)
         pdec_batch_pad(to, 0, copied);

@@ -11,7 +11,7 @@ typedef struct PdecBatch {
     size_t column_count;
     double *columns; /* the coordinates, the kernel's inputs, its hoisted values */
     double *weights; /* of the quadrature: a weighted sum is a mean over the place */
-    /* For each input that is an integral: its quadrature, whose weights carry the measure; else NULL. The points of
+    /* For each input that is an integral: its quadrature, whose weights carry the measure; else nullptr. The points of
      * the quadrature are in equal runs: one for each point of this batch, or one for them all. The batch owns it. */
     struct PdecBatch **integrals;
     size_t input_count;
@@ -28,8 +28,8 @@ void pdec_batch_pad(const PdecBatch *batch, size_t first_column, size_t column_c
 /* Pads the last vector and computes the hoisted columns. */
 void pdec_batch_hoist(const PdecInstance *instance, PdecBatch *batch);
 
-/* Fills `to` with the points of `from` at `indices` (NULL: the first ones), ready to run. It may be for another kernel
- * with the same inputs, such as a term's size. The weights of `to` are left alone. */
+/* Fills `to` with the points of `from` at `indices` (nullptr: the first ones), ready to run. It may be for another
+ * kernel with the same inputs, such as a term's size. The weights of `to` are left alone. */
 void pdec_batch_gather(const PdecInstance *instance, PdecBatch *to, const PdecBatch *from, const size_t *indices);
 
 /* Likewise for a batch of the same kernel, without integrals, and only for a share of its points. */

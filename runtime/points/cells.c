@@ -59,16 +59,16 @@ static PdecCell trim(const char *start, const char *end) {
     return (PdecCell){start < end ? start : end, end};
 }
 
-/* Returns the closing quote, or NULL where none ends the cell. */
+/* Returns the closing quote, or nullptr where none ends the cell. */
 static const char *close_quote(const char *open, char separator) {
     const char *at = strchr(open + 1, '"');
     while (at && at[1] == '"')
         at = strchr(at + 2, '"');
-    return at && (ends_cell(at + 1, separator) || ends_cell(skip_padding(at + 1, separator), separator)) ? at : NULL;
+    return at && (ends_cell(at + 1, separator) || ends_cell(skip_padding(at + 1, separator), separator)) ? at : nullptr;
 }
 
 static const char *split_cell(PdecRecord *record, const char *at, char separator) {
-    const char *close = *at == '"' ? close_quote(at, separator) : NULL, *end = close ? close + 1 : at;
+    const char *close = *at == '"' ? close_quote(at, separator) : nullptr, *end = close ? close + 1 : at;
     if (*at == '"' && !close)
         record->stray_quote = at;
     while (!ends_cell(end, separator))
@@ -114,7 +114,9 @@ static bool read_sign(const char **at, const char *end) {
         *at += 3;
         return true;
     }
-    return *at < end && (**at == '-' || **at == '+') && *(*at)++ == '-';
+    if (*at >= end || (**at != '-' && **at != '+'))
+        return false;
+    return *(*at)++ == '-';
 }
 
 /* Takes Fortran's D as well as E. */
@@ -171,7 +173,7 @@ static double scale_slowly(Digits digits, long exponent) {
     for (long unit = 10L * MAX_EXPONENT; unit; unit /= 10)
         *end++ = (char)('0' + labs(exponent) / unit % 10);
     *end = '\0';
-    return strtod(text, NULL);
+    return strtod(text, nullptr);
 }
 
 bool pdec_cell_number(PdecCell cell, PdecNumber *number) {

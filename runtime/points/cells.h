@@ -2,7 +2,6 @@
 #ifndef PDEC_POINTS_CELLS_H
 #define PDEC_POINTS_CELLS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum {
@@ -19,7 +18,7 @@ typedef struct {
     size_t count;    /* may be more than that */
     size_t filled;   /* up to the last cell that is not empty */
     const char *next;
-    const char *stray_quote; /* one that opens a cell and does not close it; else NULL */
+    const char *stray_quote; /* one that opens a cell and does not close it; else nullptr */
 } PdecRecord;
 
 /* Splits the record at `start` in a text that ends in a zero byte. The separator ' ' stands for any run of blanks. */

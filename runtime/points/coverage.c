@@ -16,7 +16,7 @@ static PdecPoints survey(const PdecInstance *instance, PdecRegion region) {
     for (size_t i = 0; i < PDEC_MAX_COORDINATES; i++)
         uses[i] = true;
     PdecLocus *locus =
-        pdec_locus_create(instance, &(PdecPlace){.region = region, .where = PDEC_NONE, .uses = uses}, NULL);
+        pdec_locus_create(instance, &(PdecPlace){.region = region, .where = PDEC_NONE, .uses = uses}, nullptr);
     const PdecPoints points =
         locus->dimension ? pdec_locus_sample(locus, SURVEY_POINTS, 0, (PdecWindow){.begin = -INFINITY, .end = INFINITY})
                          : pdec_locus_quadrature(locus, 0);

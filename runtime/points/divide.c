@@ -18,11 +18,11 @@ enum {
 };
 
 /* Off centre, so that no face of a box lies on a round number, where users' surfaces are. */
-static const double split_ratio = 0.48630137;
+constexpr double split_ratio = 0.48630137;
 /* The cosine of the angle through which a smooth level's gradient may turn, from a box's centre to its corners. */
-static const double straight = 0.97;
+constexpr double straight = 0.97;
 /* Likewise, beyond which its surface may well be no graph over the base. */
-static const double folded = 0.5;
+constexpr double folded = 0.5;
 /* Shares of a side that no regular wave is in step with. */
 static const double between[] = {0.1381966, 0.6339746, 0.2928932, 0.8228757};
 
@@ -142,7 +142,7 @@ static void view_lanes(const PdecGauge *gauge, size_t level, size_t lanes, View 
 static void view_level(const Divider *divider, const Box *box, size_t level, View *view) {
     PdecGauge *gauge = divider->gauge;
     double point[PDEC_MAX_COORDINATES], widest = 0;
-    size_t spanned[PDEC_MAX_RESOLVED] = {0}, count = 0;
+    size_t spanned[PDEC_MAX_RESOLVED] = {}, count = 0;
     load_centre(divider, box, view->centre);
     memcpy(point, view->centre, gauge->axis_count * sizeof *point);
     pdec_gauge_evaluate(gauge, level, 1);
@@ -195,7 +195,7 @@ static uint8_t curved_signs(const Divider *divider, const Box *box, size_t level
         is_coarse |= reads[i] && relative_width(divider, box, i) > divider->coarsest;
     uint8_t signs = PDEC_ANY_SIGN | PDEC_UNDEFINED;
     if (!is_coarse) {
-        View view = {0};
+        View view = {};
         view_level(divider, box, level, &view);
         double reach = 0; /* of the level's values from the centre, with a margin for what the corners miss */
         for (size_t i = 0; i < divider->locus->axis_count; i++)
@@ -333,7 +333,7 @@ PdecDivision pdec_piece_divide(const PdecLocus *locus, PdecPiece *piece, PdecGau
                        .arena = pdec_arena_create()};
     const size_t read_count = start(&divider), budget = BASE_BOXES + BOXES_PER_LEVEL * locus->region.level_count;
     piece->is_rough = read_count > PDEC_MAX_RESOLVED;
-    piece->patches = NULL;
+    piece->patches = nullptr;
     piece->patch_count = 0;
     divider.coarsest = piece->is_rough ? 0 : read_count == 1 ? 0.02 : read_count == 2 ? 0.16 : 0.3;
     size_t *cuts = PDEC_MAKE(divider.arena, size_t, locus->region.level_count);

@@ -22,7 +22,8 @@ void pdec_domain_contains(const PdecInstance *instance, const bool *is_known, co
         pdec_region_evaluate(&region, gauge, lanes);
         for (size_t lane = 0; lane < lanes; lane++) {
             pdec_region_select(&region, gauge, lane);
-            inside[first + lane] = pdec_gauge_in_box(gauge, lane) && pdec_region_contains(&region, gauge, lane, NULL);
+            inside[first + lane] =
+                pdec_gauge_in_box(gauge, lane) && pdec_region_contains(&region, gauge, lane, nullptr);
         }
     }
     pdec_gauge_destroy(gauge);

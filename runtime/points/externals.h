@@ -5,7 +5,7 @@
 #include "points/field.h"
 #include "points/polygon.h"
 
-/* Both arrays run beside the program's externals, with NULL for one of another kind or whose file was left out. */
+/* Both arrays run beside the program's externals, with nullptr for one of another kind or whose file was left out. */
 struct PdecExternals {
     const PdecInstance *instance;
     PdecField **fields;

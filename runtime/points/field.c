@@ -35,7 +35,7 @@ static Stencil make_stencil(const PdecField *field, size_t index, size_t order, 
     if (axis->period > 0 && (value < first - slack || value > last + slack))
         value -= axis->period * floor((value - first) / axis->period);
     if (order && (value < first - slack || value > last + slack))
-        return (Stencil){0};
+        return (Stencil){};
     value = fmin(fmax(value, first), last);
     const size_t interval = pdec_field_interval(axis, value), node = interval * axis->stride;
     if (field->interpolation == PDEC_STEP)
@@ -44,7 +44,7 @@ static Stencil make_stencil(const PdecField *field, size_t index, size_t order, 
     const size_t slopes = field->node_count << index;
     Stencil stencil = {field->interpolation == PDEC_LINEAR ? 2 : 4,
                        {node, node + axis->stride, slopes + node, slopes + node + axis->stride},
-                       {0}};
+                       {}};
     double scale = 1;
     for (size_t i = 0; i < order; i++)
         scale /= width;
@@ -63,10 +63,10 @@ static double contract(const Stencil *stencils, size_t count, const double *data
 }
 
 double pdec_field_evaluate(const PdecField *field, const PdecPartial *partial, const double *point) {
-    size_t orders[PDEC_MAX_FIELD_AXES] = {0};
+    size_t orders[PDEC_MAX_FIELD_AXES] = {};
     for (size_t i = 0; i < partial->order; i++)
         orders[partial->axes[i]]++;
-    Stencil stencils[PDEC_MAX_FIELD_AXES] = {0};
+    Stencil stencils[PDEC_MAX_FIELD_AXES] = {};
     for (size_t i = 0; i < field->axis_count; i++) {
         if (isnan(point[i]))
             return NAN;

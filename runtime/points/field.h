@@ -25,7 +25,7 @@ typedef struct {
     double *data;
 } PdecField;
 
-/* Reports and returns NULL where the table is no full grid. */
+/* Reports and returns nullptr where the table is no full grid. */
 PdecField *pdec_field_read(const PdecInstance *instance, const PdecExternal *external, PdecDiagnostics *diagnostics);
 void pdec_field_destroy(PdecField *field);
 

@@ -113,7 +113,7 @@ static void differentiate(const PdecField *field, const PdecFieldAxis *axis, con
 static double allowed_share(const PdecField *field, size_t node, size_t ups) {
     const size_t sets = (size_t)1 << field->axis_count;
     size_t corners[1 << PDEC_MAX_FIELD_AXES] = {node};
-    double rises[1 << PDEC_MAX_FIELD_AXES] = {0};
+    double rises[1 << PDEC_MAX_FIELD_AXES] = {};
     for (size_t set = 1; set < sets; set++)
         rises[set] = field->data[set * field->node_count + node];
     for (size_t i = 0; i < field->axis_count; i++) {

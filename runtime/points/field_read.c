@@ -74,7 +74,7 @@ static void report_hole(const Grid *grid, size_t node) {
         place = longer;
     }
     pdec_report(grid->diagnostics,
-                (PdecMessage){.file = {grid->table->path, NULL},
+                (PdecMessage){.file = {grid->table->path, nullptr},
                               .help = "a field needs a row for every combination of its coordinates' values; fit "
                                       "scattered values with a network and a `data` term"},
                 "the grid has a hole: no row has %s", place);
@@ -133,7 +133,7 @@ PdecField *pdec_field_read(const PdecInstance *instance, const PdecExternal *ext
                                   .span = external->span,
                                   .help = "fit the table with a network and a `data` term"},
                     "a field can have at most %d coordinates", PDEC_MAX_FIELD_AXES);
-        return NULL;
+        return nullptr;
     }
     PdecField *field = PDEC_NEW(PdecField, 1);
     *field = (PdecField){.interpolation = external->interpolation, .axis_count = external->arity};
@@ -152,7 +152,7 @@ PdecField *pdec_field_read(const PdecInstance *instance, const PdecExternal *ext
     pdec_columns_destroy(&grid.columns);
     if (!is_read) {
         pdec_field_destroy(field);
-        return NULL;
+        return nullptr;
     }
     pdec_field_fit(field);
     return field;

@@ -18,7 +18,7 @@ PdecGauge *pdec_gauge_create(const PdecInstance *instance) {
                          axes,
                          PDEC_NEW(PdecRange, axes),
                          PDEC_NEW(double, (axes + program->input_count) * PDEC_MAX_LANES),
-                         PDEC_NEW(double, program->level_count *(1 + axes) * PDEC_MAX_LANES),
+                         PDEC_NEW(double, program->level_count * (1 + axes) * PDEC_MAX_LANES),
                          PDEC_NEW(uint8_t, program->level_count),
                          PDEC_NEW(uint8_t, program->level_count),
                          PDEC_NEW(uint8_t, program->condition_count)};
@@ -163,7 +163,7 @@ size_t pdec_gauge_roots(PdecGauge *gauge, size_t level, const double *point, siz
 }
 
 PdecLogic pdec_logic_create(const PdecProgram *program, size_t condition) {
-    PdecLogic logic = {0};
+    PdecLogic logic = {};
     if (condition == PDEC_NONE)
         return logic;
     bool *is_part = PDEC_NEW(bool, condition + 1), *is_read = PDEC_NEW(bool, program->level_count);

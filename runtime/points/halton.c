@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 enum {

@@ -103,7 +103,7 @@ static bool is_comment(const char *line) {
 
 /* Of lines that name as many columns, the header is the last before the numbers, and a comment only if all are. */
 static Candidate choose_header(const char *line, PdecQuery query, PdecRecord *record, size_t *positions) {
-    Candidate best = {0};
+    Candidate best = {};
     bool has_rows = false;
     for (size_t i = 0; *line && i < MAX_PREAMBLE; i++, line = pdec_next_line(line)) {
         const Candidate candidate = read_candidate(line, query, record, positions);
@@ -140,7 +140,7 @@ static bool find_by_order(const char *line, PdecQuery query, PdecRecord *record,
             pdec_record_split(record, line, *separator);
             if (record->filled != query.count || count_numbers(record) != query.count)
                 continue;
-            *header = (PdecHeader){NULL, line, *separator, query.count, header->positions};
+            *header = (PdecHeader){nullptr, line, *separator, query.count, header->positions};
             for (size_t j = 0; j < query.count; j++)
                 header->positions[j] = j;
             return true;

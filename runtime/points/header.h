@@ -6,7 +6,7 @@
 #include "points/table.h"
 
 typedef struct {
-    const char *line; /* NULL in a table without a header */
+    const char *line; /* nullptr in a table without a header */
     const char *body; /* the line after it */
     char separator;
     size_t width;      /* cells, up to the last that has a name */

@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 
-static const double crowded_share = 0.4; /* of the points, for all the holes together */
-static const double least_reach = 3;     /* in radii: a larger hole is met by enough even points */
+constexpr double crowded_share = 0.4; /* of the points, for all the holes together */
+constexpr double least_reach = 3;     /* in radii: a larger hole is met by enough even points */
 
 /* The shell round one hole in which points are proposed. */
 typedef struct {

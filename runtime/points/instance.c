@@ -18,7 +18,7 @@ static PdecTable *open_table(const PdecProgram *program, const PdecFile *file, c
     const char *path = content ? content->path : beside;
     const PdecMessage origin = {.file = pdec_program_text(program),
                                 .span = file->span,
-                                .help = strcmp(path, beside) != 0 ? NULL
+                                .help = strcmp(path, beside) != 0 ? nullptr
                                                                   : "a path is relative to the folder of the program"};
     PdecTable *table = pdec_table_open(path, origin, diagnostics);
     free(beside);
@@ -29,7 +29,7 @@ static void open_tables(PdecInstance *instance, const PdecFileContent *files, Pd
     const PdecProgram *program = instance->program;
     for (size_t i = 0; i < program->file_count; i++)
         if (!files || files[i].path)
-            instance->tables[i] = open_table(program, &program->files[i], files ? &files[i] : NULL, diagnostics);
+            instance->tables[i] = open_table(program, &program->files[i], files ? &files[i] : nullptr, diagnostics);
 }
 
 static void prepare(PdecInstance *instance, const double *given) {
@@ -37,7 +37,8 @@ static void prepare(PdecInstance *instance, const double *given) {
     double *values = PDEC_NEW(double, program->constant_total + PDEC_MAX_LANES);
     for (size_t i = 0; i < program->constant_total; i++)
         values[i] = given ? given[i] : NAN;
-    instance->code->maps[program->prepare](&instance->context, values, 1, (double *)instance->context.scalars, 1, NULL);
+    instance->code->maps[program->prepare](&instance->context, values, 1, (double *)instance->context.scalars, 1,
+                                           nullptr);
     free(values);
 }
 
@@ -97,11 +98,11 @@ PdecInstance *pdec_instance_create(const PdecProgram *program, const PdecCode *c
                                {PDEC_NEW(double, program->scalar_count), pdec_externals_call, externals},
                                PDEC_NEW(PdecTable *, program->file_count),
                                PDEC_NEW(PdecSheet, program->file_count),
-                               NULL};
+                               nullptr};
     if (settle(instance, given, files, diagnostics))
         return instance;
     pdec_instance_destroy(instance);
-    return NULL;
+    return nullptr;
 }
 
 void pdec_instance_destroy(PdecInstance *instance) {
@@ -136,5 +137,5 @@ PdecRange pdec_range(const PdecInstance *instance, size_t axis) {
 void pdec_map_run(const PdecInstance *instance, size_t map, const double *columns, size_t column_stride, double *rows,
                   size_t row_stride, size_t count) {
     for (size_t i = 0; i < count; i += instance->code->layers.lanes)
-        instance->code->maps[map](&instance->context, columns + i, column_stride, rows + i, row_stride, NULL);
+        instance->code->maps[map](&instance->context, columns + i, column_stride, rows + i, row_stride, nullptr);
 }

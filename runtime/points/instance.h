@@ -10,7 +10,7 @@
 /* What stands in for one of the program's files. */
 typedef struct {
     const char *path;  /* where to read it, and its name in messages */
-    const char *bytes; /* its content where that is at hand already, as in a trainer; else NULL */
+    const char *bytes; /* its content where that is at hand already, as in a trainer; else nullptr */
     size_t size;
 } PdecFileContent;
 
@@ -18,14 +18,14 @@ typedef struct {
     const PdecProgram *program;
     const PdecCode *code;
     PdecContext context;    /* its scalars hold the constants and what derives from them */
-    PdecTable **tables;     /* for each of the program's files; NULL for one that was left out */
+    PdecTable **tables;     /* for each of the program's files; nullptr for one that was left out */
     PdecSheet *sheets;      /* likewise; each is filled when a term first takes rows from it */
-    const PdecRanks *ranks; /* that share its kernels' work; NULL at first */
+    const PdecRanks *ranks; /* that share its kernels' work; nullptr at first */
 } PdecInstance;
 
-/* `given` has a value or NaN for each scalar that is a constant, or is NULL. `files` has an entry for each of the
- * program's files, and one without a path is left out; NULL reads them all from beside the program. Reports and
- * returns NULL where a file, a range or a field is at fault. */
+/* `given` has a value or NaN for each scalar that is a constant, or is nullptr. `files` has an entry for each of the
+ * program's files, and one without a path is left out; nullptr reads them all from beside the program. Reports and
+ * returns nullptr where a file, a range or a field is at fault. */
 PdecInstance *pdec_instance_create(const PdecProgram *program, const PdecCode *code, const double *given,
                                    const PdecFileContent *files, PdecDiagnostics *diagnostics);
 void pdec_instance_destroy(PdecInstance *instance);

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,7 +64,7 @@ double pdec_kle_root(size_t term, size_t axis, double length, const double *side
         if (!(length > 0 && sides[i] > 0))
             return NAN;
     const size_t room = (term + 2) * side_count;
-    Frontier frontier = {side_count, 0, PDEC_NEW(size_t, room * side_count), PDEC_NEW(double, room),
+    Frontier frontier = {side_count, 0, PDEC_NEW(size_t, room *side_count), PDEC_NEW(double, room),
                          PDEC_NEW(double, room)};
     size_t *mode = PDEC_NEW(size_t, side_count);
     for (size_t taken = 0; taken < term; taken++) {

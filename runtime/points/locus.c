@@ -84,7 +84,7 @@ static void add_union(Builder *builder, Alternatives *to, const uint64_t *a, con
 }
 
 static Alternatives combine(Builder *builder, Alternatives a, Alternatives b, bool needs_both) {
-    Alternatives result = {0};
+    Alternatives result = {};
     const size_t words = builder->words;
     for (size_t i = 0; i < (needs_both ? a.count * b.count : a.count + b.count) && !builder->locus->is_too_branched;
          i++) {

@@ -38,7 +38,7 @@ typedef struct {
     bool is_rough; /* it is not resolved: a patch is the whole box, and a surface has one for each axis and root */
     PdecPatch *patches;
     size_t patch_count;
-    PdecPatch *hull; /* one patch round all the others, where the piece fills enough of it; else NULL */
+    PdecPatch *hull; /* one patch round all the others, where the piece fills enough of it; else nullptr */
     double measure;
 } PdecPiece;
 

@@ -15,10 +15,10 @@ enum {
 };
 
 /* The least share of a box's proposals that should be kept. */
-static const double fair_yield = 0.125;
+constexpr double fair_yield = 0.125;
 
 /* No number of boxes makes an edge smooth, but those along it soon hold less than this share of a piece. */
-static const double fair_doubt = 0.02;
+constexpr double fair_doubt = 0.02;
 
 typedef struct {
     PdecLocus *locus;
@@ -108,7 +108,7 @@ static void measure_stretches(Measurer *measurer, const PdecPatch *patch) {
 
 static void measure_patches(Measurer *measurer) {
     PdecPiece *piece = measurer->piece;
-    measurer->kept = NULL;
+    measurer->kept = nullptr;
     measurer->kept_count = 0;
     measurer->proposed = piece->measure = 0;
     for (const PdecPatch *patch = piece->patches; patch < piece->patches + piece->patch_count; patch++) {

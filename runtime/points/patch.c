@@ -46,7 +46,7 @@ static bool intersect(const PdecPiece *piece, const PdecPatch *patch, PdecGauge 
     for (size_t i = 0; i < piece->curved_count; i++)
         point[heights[i]] = (patch->low[heights[i]] + patch->high[heights[i]]) / 2;
     for (size_t step = 0; step < NEWTON_STEPS; step++) {
-        Matrix matrix = {0};
+        Matrix matrix = {};
         linearise(piece, heights, gauge, point, matrix);
         if (!(eliminate(matrix, piece->curved_count) > 0))
             return false;
@@ -66,7 +66,7 @@ static bool intersect(const PdecPiece *piece, const PdecPatch *patch, PdecGauge 
 
 /* The volume that the levels' gradients span, which the coarea formula turns into the piece's measure. */
 static double gradient_volume(const PdecPiece *piece, const PdecGauge *gauge, bool in_space) {
-    Matrix gram = {0};
+    Matrix gram = {};
     for (size_t axis = 0; axis < gauge->axis_count; axis++) {
         if (!isnan(piece->fixed[axis]) || (in_space && !gauge->ranges[axis].is_space))
             continue;
@@ -103,7 +103,7 @@ double pdec_patch_lift(const PdecPiece *piece, const PdecPatch *patch, PdecGauge
     }
     if (!piece->dimension)
         return 1;
-    Matrix matrix = {0};
+    Matrix matrix = {};
     /* The search for a single root mostly ends with a look at the root itself. */
     if (piece->curved_count == 1 && gauge->columns[(size_t)*heights * PDEC_MAX_LANES] == point[*heights])
         matrix[0][0] = pdec_gauge_slope(gauge, piece->curved[0], *heights, 0);
@@ -139,7 +139,7 @@ static void scaled_gradient(const PdecPatch *patch, PdecGauge *gauge, size_t lev
 
 /* Heights are the pivots of the elimination of the piece's gradients, and rank above all other axes. */
 static void rank_heights(const PdecPiece *piece, const PdecPatch *patch, PdecGauge *gauge, double *ranks) {
-    double gradients[PDEC_MAX_CURVED][PDEC_MAX_COORDINATES] = {0};
+    double gradients[PDEC_MAX_CURVED][PDEC_MAX_COORDINATES] = {};
     for (size_t i = 0; i < piece->curved_count; i++)
         scaled_gradient(patch, gauge, piece->curved[i], gradients[i]);
     for (size_t k = 0; k < piece->curved_count; k++) {
@@ -162,7 +162,7 @@ static void rank_heights(const PdecPiece *piece, const PdecPatch *patch, PdecGau
 }
 
 void pdec_patch_orient(const PdecLocus *locus, const PdecPiece *piece, PdecPatch *patch, PdecGauge *gauge) {
-    double centre[PDEC_MAX_COORDINATES], ranks[PDEC_MAX_COORDINATES] = {0}, gradient[PDEC_MAX_COORDINATES] = {0};
+    double centre[PDEC_MAX_COORDINATES], ranks[PDEC_MAX_COORDINATES] = {}, gradient[PDEC_MAX_COORDINATES] = {};
     for (size_t i = 0; i < gauge->axis_count; i++) {
         centre[i] = (patch->low[i] + patch->high[i]) / 2;
         ranks[i] = -1;

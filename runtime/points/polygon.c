@@ -74,7 +74,7 @@ static bool coincide(const double *a, const double *b) {
 
 /* Drops repeated vertices and turns the rest anticlockwise. Returns twice the area. */
 static double tidy(PdecPolygon *polygon) {
-    double(*vertices)[2] = polygon->vertices;
+    double (*vertices)[2] = polygon->vertices;
     size_t count = 1;
     for (size_t i = 1; i < polygon->count; i++)
         if (!coincide(vertices[i], vertices[count - 1]))
@@ -152,7 +152,7 @@ PdecPolygon *pdec_polygon_read(const PdecInstance *instance, const PdecExternal 
         finish(polygon, message, diagnostics))
         return polygon;
     pdec_polygon_destroy(polygon);
-    return NULL;
+    return nullptr;
 }
 
 void pdec_polygon_destroy(PdecPolygon *polygon) {

@@ -14,7 +14,7 @@ typedef struct {
     PdecEdgeBounds *bounds; /* a binary tree over runs of edges, stored as a heap */
 } PdecPolygon;
 
-/* Reports and returns NULL where the vertices enclose nothing or the edges cross. */
+/* Reports and returns nullptr where the vertices enclose nothing or the edges cross. */
 PdecPolygon *pdec_polygon_read(const PdecInstance *instance, const PdecExternal *external,
                                PdecDiagnostics *diagnostics);
 void pdec_polygon_destroy(PdecPolygon *polygon);

@@ -73,7 +73,7 @@ static void add_vertices(PdecBreaks *breaks, const PdecPatch *patch, const PdecG
 PdecBreaks pdec_patch_breaks(const PdecPiece *piece, const PdecPatch *patch, PdecGauge *gauge, size_t depth,
                              const double *point) {
     const size_t axis = patch->axes[depth], inner = piece->dimension + piece->curved_count - depth - 1;
-    PdecBreaks breaks = {pdec_reallocate(NULL, 4, sizeof(double)), 2, 4};
+    PdecBreaks breaks = {pdec_reallocate(nullptr, 4, sizeof(double)), 2, 4};
     breaks.ends[0] = patch->low[axis];
     breaks.ends[1] = patch->high[axis];
     double edge[PDEC_MAX_COORDINATES], roots[2];
@@ -138,7 +138,7 @@ static void integrate(Nest *nest, size_t depth, double weight) {
 
 double pdec_patch_nodes(const PdecPiece *piece, const PdecPatch *patch, PdecGauge *gauge, PdecOrder order,
                         PdecPoints *points) {
-    Nest nest = {piece, patch, gauge, order, points, 0, {0}};
+    Nest nest = {piece, patch, gauge, order, points, 0, {}};
     memcpy(nest.point, patch->low, gauge->axis_count * sizeof(double));
     integrate(&nest, 0, 1);
     return nest.covered;

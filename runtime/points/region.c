@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The cosine above which two surfaces through a point are taken for one. */
-static const double parallel = 1 - 1e-6;
+constexpr double parallel = 1 - 1e-6;
 
 static void add_levels(PdecRegionTest *region, const PdecLogic *logic, const bool *is_known) {
     const PdecProgram *program = region->instance->program;
@@ -31,7 +31,7 @@ PdecRegionTest pdec_region_create(const PdecInstance *instance, bool is_boundary
                              PDEC_NEW(size_t, program->level_count),
                              0};
     add_levels(&region, &region.domain, is_known);
-    add_levels(&region, &region.where, NULL);
+    add_levels(&region, &region.where, nullptr);
     return region;
 }
 

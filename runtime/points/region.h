@@ -14,7 +14,7 @@ typedef struct {
     size_t level_count;
 } PdecRegionTest;
 
-/* `is_known` has an entry for each coordinate, or is NULL where all are. */
+/* `is_known` has an entry for each coordinate, or is nullptr where all are. */
 PdecRegionTest pdec_region_create(const PdecInstance *instance, bool is_boundary, size_t where, const bool *is_known);
 void pdec_region_destroy(PdecRegionTest *region);
 

@@ -82,7 +82,7 @@ static const PdecSheet *shared_sheet(const PdecInstance *instance, size_t file) 
         filter_destroy(&filter);
     }
     if (sheet->name_count)
-        pdec_sheet_read(sheet, instance->tables[file], &(PdecDiagnostics){0});
+        pdec_sheet_read(sheet, instance->tables[file], &(PdecDiagnostics){});
     return sheet;
 }
 
@@ -95,7 +95,7 @@ static bool take_columns(Filter *filter, const PdecSheet *sheet) {
 }
 
 static const double *column(const Filter *filter, size_t index) {
-    return index == PDEC_NONE ? NULL : filter->columns[index];
+    return index == PDEC_NONE ? nullptr : filter->columns[index];
 }
 
 static void load_lanes(const Filter *filter, size_t slot, const double *values, size_t first, size_t lanes) {
@@ -234,7 +234,7 @@ PdecTableRows *pdec_rows_read(const PdecInstance *instance, const PdecPlace *pla
     if (filter.rows->count)
         return filter.rows;
     pdec_rows_destroy(filter.rows);
-    return NULL;
+    return nullptr;
 }
 
 void pdec_rows_destroy(PdecTableRows *rows) {

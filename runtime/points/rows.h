@@ -6,8 +6,8 @@
 
 typedef struct {
     size_t count, missing_count, outside_count;
-    /* For each coordinate and then each of the kernel's inputs. NULL for an integral, and for a coordinate that is not
-     * read: that one is at its entry in `rests`. */
+    /* For each coordinate and then each of the kernel's inputs. nullptr for an integral, and for a coordinate that is
+     * not read: that one is at its entry in `rests`. */
     const double **columns;
     double *rests;
     /* The columns lie in the instance's sheet, or in one of these. */
@@ -16,7 +16,7 @@ typedef struct {
     double *normals; /* [coordinate][row], on a boundary */
 } PdecTableRows;
 
-/* Reports and returns NULL where the table is at fault or no row is left. */
+/* Reports and returns nullptr where the table is at fault or no row is left. */
 PdecTableRows *pdec_rows_read(const PdecInstance *instance, const PdecPlace *place, const PdecKernel *kernel,
                               PdecDiagnostics *diagnostics);
 void pdec_rows_destroy(PdecTableRows *rows);

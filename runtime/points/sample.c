@@ -17,10 +17,11 @@ enum {
 };
 
 /* The least share of the points that a piece gets, against an equal share. */
-static const double floor_share = 0.4;
+constexpr double floor_share = 0.4;
 
 /* Of a graded line's points at each end, and the e-folds that they span: down to 2e-6 of its length. */
-static const double graded_share = 0.1, graded_depth = 9;
+constexpr double graded_share = 0.1;
+constexpr double graded_depth = 9;
 
 typedef struct {
     const PdecLocus *locus;
@@ -60,9 +61,15 @@ double pdec_locus_measure_within(const PdecLocus *locus, PdecWindow window) {
 }
 
 static Sampler start_sampler(const PdecLocus *locus, const PdecPiece *piece, PdecGauge *gauge, PdecWindow window) {
-    Sampler sampler = {
-        locus, piece, gauge, window, piece->hull ? piece->hull : piece->patches, piece->hull ? 1 : piece->patch_count,
-        NULL,  0,     NULL};
+    Sampler sampler = {locus,
+                       piece,
+                       gauge,
+                       window,
+                       piece->hull ? piece->hull : piece->patches,
+                       piece->hull ? 1 : piece->patch_count,
+                       nullptr,
+                       0,
+                       nullptr};
     sampler.sums = PDEC_NEW(double, sampler.patch_count + 1);
     for (size_t i = 0; i < sampler.patch_count; i++) {
         const PdecPatch *patch = &sampler.patches[i];
@@ -182,7 +189,7 @@ double pdec_piece_estimate(const PdecLocus *locus, const PdecPiece *piece, PdecG
 static void draw_piece(Sampler *sampler, size_t count, uint64_t key, double weight, PdecPoints *points) {
     const size_t first = points->count, goal = first + count;
     /* A point of a plain box is drawn sooner than it is sent. */
-    sampler->ranks = sampler->locus->region.level_count ? sampler->locus->region.instance->ranks : NULL;
+    sampler->ranks = sampler->locus->region.level_count ? sampler->locus->region.instance->ranks : nullptr;
     if (sampler->piece->dimension == 1)
         draw_spaced(sampler, count, key, points);
     if (points->count < goal)

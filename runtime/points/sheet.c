@@ -29,7 +29,7 @@ bool pdec_sheet_read(PdecSheet *sheet, const PdecTable *table, PdecDiagnostics *
 const double *pdec_sheet_column(const PdecSheet *sheet, const char *name) {
     const size_t position = position_of(sheet, name);
     if (position == sheet->name_count || !sheet->columns.values)
-        return NULL;
+        return nullptr;
     return sheet->columns.values + position * sheet->columns.stride;
 }
 

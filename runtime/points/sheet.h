@@ -16,7 +16,7 @@ size_t pdec_sheet_ask(PdecSheet *sheet, const char *name);
 
 bool pdec_sheet_read(PdecSheet *sheet, const PdecTable *table, PdecDiagnostics *diagnostics);
 
-/* NULL where the sheet lacks it, or is not read. */
+/* nullptr where the sheet lacks it, or is not read. */
 const double *pdec_sheet_column(const PdecSheet *sheet, const char *name);
 
 void pdec_sheet_destroy(PdecSheet *sheet);

@@ -15,7 +15,7 @@ struct PdecSource {
     /* One of the two, except for an integral over a place that changes with time or the parameters. */
     PdecLocus *locus;
     PdecTableRows *rows;
-    PdecSource **integrals; /* for each of the kernel's inputs; NULL where it is no integral */
+    PdecSource **integrals; /* for each of the kernel's inputs; nullptr where it is no integral */
 };
 
 static const PdecKernel *kernel_of(const PdecSource *source) {
@@ -45,7 +45,7 @@ static bool create_locus(PdecSource *source, bool is_integral, PdecDiagnostics *
         if (is_integral && !range.is_space && locus_reads(source, i))
             return true;
     }
-    source->locus = pdec_locus_create(source->instance, source->place, is_integral ? corner : NULL);
+    source->locus = pdec_locus_create(source->instance, source->place, is_integral ? corner : nullptr);
     if (source->locus->is_too_branched)
         report(source, diagnostics, "the equalities of this place can hold in more than 1,024 ways",
                "list the points in a table, or write several terms");
@@ -74,7 +74,7 @@ static PdecSource *create(const PdecInstance *instance, size_t place, size_t ker
     if (source->place->file != PDEC_NONE)
         source->rows = pdec_rows_read(instance, source->place, kernel_of(source), diagnostics);
     bool is_sound =
-        source->place->file != PDEC_NONE ? source->rows != NULL : create_locus(source, is_integral, diagnostics);
+        source->place->file != PDEC_NONE ? source->rows != nullptr : create_locus(source, is_integral, diagnostics);
     for (size_t i = 0; is_sound && i < kernel_of(source)->input_count; i++) {
         const PdecInput *input = input_of(source, i);
         if (input->kind == PDEC_INTEGRAL) {
@@ -85,7 +85,7 @@ static PdecSource *create(const PdecInstance *instance, size_t place, size_t ker
     if (is_sound)
         return source;
     pdec_source_destroy(source);
-    return NULL;
+    return nullptr;
 }
 
 PdecSource *pdec_source_create(const PdecInstance *instance, size_t place, size_t kernel,
@@ -195,11 +195,11 @@ static double time_of(const PdecSource *source, size_t time, size_t index) {
     return source->place->region >= PDEC_FIRST_TIME ? source->rows->rests[time] : NAN;
 }
 
-/* The indices of the points in the window, or NULL for all. */
+/* The indices of the points in the window, or nullptr for all. */
 static size_t *find_timely(const PdecSource *source, size_t time, PdecWindow window, size_t *count) {
     const size_t size = *count = pdec_source_extent(source).size;
     if (time == PDEC_NONE)
-        return NULL;
+        return nullptr;
     size_t *indices = PDEC_NEW(size_t, size);
     *count = 0;
     for (size_t i = 0; i < size; i++)

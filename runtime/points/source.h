@@ -28,7 +28,7 @@ typedef struct {
     bool is_graded;
 } PdecDraw;
 
-/* Reports and returns NULL where the place has no points or its table lacks a column. */
+/* Reports and returns nullptr where the place has no points or its table lacks a column. */
 PdecSource *pdec_source_create(const PdecInstance *instance, size_t place, size_t kernel, PdecDiagnostics *diagnostics);
 void pdec_source_destroy(PdecSource *source);
 

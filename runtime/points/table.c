@@ -24,7 +24,7 @@ PdecTable *pdec_table_open(const char *path, PdecMessage origin, PdecDiagnostics
     char *bytes = pdec_file_read(path, PDEC_MAX_TABLE_BYTES, &size);
     if (!bytes) {
         pdec_report(diagnostics, origin, "cannot read `%s`: %s", path, strerror(errno));
-        return NULL;
+        return nullptr;
     }
     PdecTable *table = PDEC_NEW(PdecTable, 1);
     *table = (PdecTable){pdec_format("%s", path), bytes, size};
@@ -47,7 +47,7 @@ PdecMessage pdec_table_message(const PdecTable *table, size_t offset, const char
 void pdec_columns_destroy(PdecColumns *columns) {
     free(columns->values);
     free(columns->offsets);
-    *columns = (PdecColumns){0};
+    *columns = (PdecColumns){};
 }
 
 /* What the table has shown of one decimal mark. */
@@ -210,8 +210,8 @@ static size_t count_lines(const char *at) {
 static bool read_body(Reader *reader) {
     PdecColumns *columns = reader->columns;
     columns->stride = count_lines(reader->header.body);
-    columns->values = pdec_reallocate(NULL, columns->stride + 1, reader->query.count * sizeof(double));
-    columns->offsets = reader->query.locates_rows ? PDEC_NEW(size_t, columns->stride) : NULL;
+    columns->values = pdec_reallocate(nullptr, columns->stride + 1, reader->query.count * sizeof(double));
+    columns->offsets = reader->query.locates_rows ? PDEC_NEW(size_t, columns->stride) : nullptr;
     for (const char *line = reader->header.body; *line; line = reader->record.next) {
         pdec_record_split(&reader->record, line, reader->header.separator);
         if (is_comment(reader, line))
@@ -231,15 +231,15 @@ static bool read_body(Reader *reader) {
 }
 
 bool pdec_table_read(const PdecTable *table, PdecQuery query, PdecColumns *columns, PdecDiagnostics *diagnostics) {
-    *columns = (PdecColumns){0};
+    *columns = (PdecColumns){};
     if (strlen(table->bytes) < table->size) {
-        pdec_report(diagnostics, (PdecMessage){.file = {table->path, NULL}, .help = "save it as CSV in UTF-8"},
+        pdec_report(diagnostics, (PdecMessage){.file = {table->path, nullptr}, .help = "save it as CSV in UTF-8"},
                     "the table is not UTF-8 text: it has a zero byte");
         return false;
     }
     Reader reader = {.table = table, .query = query, .diagnostics = diagnostics, .columns = columns};
     reader.header.positions = PDEC_NEW(size_t, query.count);
-    reader.record.cells = pdec_reallocate(NULL, PDEC_MAX_COLUMNS, sizeof(PdecCell));
+    reader.record.cells = pdec_reallocate(nullptr, PDEC_MAX_COLUMNS, sizeof(PdecCell));
     const bool is_read =
         pdec_header_find(table, query, &reader.record, &reader.header, diagnostics) && read_body(&reader);
     free(reader.header.positions);

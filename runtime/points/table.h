@@ -5,7 +5,7 @@
 
 #include "base/diagnostic.h"
 
-#define PDEC_MAX_TABLE_BYTES ((size_t)4 << 30)
+constexpr size_t PDEC_MAX_TABLE_BYTES = (size_t)4 << 30;
 
 typedef struct {
     char *path;
@@ -33,7 +33,7 @@ typedef struct {
     size_t *offsets; /* where each row starts in the bytes, if that was asked for */
 } PdecColumns;
 
-/* Reports at `origin`, the place that names the file, and returns NULL where it cannot be read. */
+/* Reports at `origin`, the place that names the file, and returns nullptr where it cannot be read. */
 PdecTable *pdec_table_open(const char *path, PdecMessage origin, PdecDiagnostics *diagnostics);
 
 /* Copies both. */

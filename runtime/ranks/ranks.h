@@ -2,13 +2,12 @@
  * in every array; only the costly loops are divided. So whatever decides a branch must be the same on all ranks, and a
  * clock, a signal or a file has to be agreed on first.
  *
- * NULL stands for a process on its own, where these calls change nothing. */
+ * nullptr stands for a process on its own, where these calls change nothing. */
 #ifndef PDEC_RANKS_RANKS_H
 #define PDEC_RANKS_RANKS_H
 
 #include "ranks/transport.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 static inline size_t pdec_ranks_count(const PdecRanks *ranks) {
@@ -51,7 +50,8 @@ bool pdec_ranks_any(const PdecRanks *ranks, bool truth);
 /* Whether all ranks have the same bytes, as far as a hash tells. */
 bool pdec_ranks_agree(const PdecRanks *ranks, const void *bytes, size_t size);
 
-/* Takes over the leader's bytes, and returns them on every rank, to be released with free(). The others pass NULL. */
+/* Takes over the leader's bytes, and returns them on every rank, to be released with free(). The others pass nullptr.
+ */
 char *pdec_ranks_broadcast(const PdecRanks *ranks, char *bytes, size_t *size);
 
 #endif

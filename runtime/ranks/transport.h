@@ -1,5 +1,5 @@
 /* How the processes of one job, its *ranks*, reach each other. `pdec build --mpi` compiles this header with mpi.c, so
- * it includes no other of the project's. */
+ * it includes no other of the project's. A cluster's mpicc may wrap an old compiler, so both keep to C11. */
 #ifndef PDEC_RANKS_TRANSPORT_H
 #define PDEC_RANKS_TRANSPORT_H
 

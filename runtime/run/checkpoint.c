@@ -36,16 +36,16 @@ static const char *restore(const PdecTensorFile *file, PdecSession *session) {
         const size_t length = pdec_tensor_length(tensor);
         memcpy(pdec_state_array(state, tensor->name, length), tensor->values, length * sizeof(double));
     }
-    return pdec_session_restore(session, state) ? NULL : "it belongs to another problem";
+    return pdec_session_restore(session, state) ? nullptr : "it belongs to another problem";
 }
 
 bool pdec_checkpoint_restore(const PdecFolder *folder, PdecSession *session) {
-    char *path = folder ? pdec_format("%s/%s", folder->path, PDEC_CHECKPOINT_FILE) : NULL;
+    char *path = folder ? pdec_format("%s/%s", folder->path, PDEC_CHECKPOINT_FILE) : nullptr;
     size_t size = 0;
-    char *bytes = folder ? pdec_file_read(path, SIZE_MAX / 4, &size) : NULL;
-    const char *fault = folder && !bytes ? strerror(errno) : NULL;
+    char *bytes = folder ? pdec_file_read(path, SIZE_MAX / 4, &size) : nullptr;
+    const char *fault = folder && !bytes ? strerror(errno) : nullptr;
     bytes = pdec_ranks_broadcast(session->training.instance->ranks, bytes, &size);
-    PdecTensorFile file = {0};
+    PdecTensorFile file = {};
     if (!fault)
         fault = pdec_tensors_parse(bytes, size, &file);
     if (!fault)

@@ -26,7 +26,7 @@ const char *pdec_flag_choice(const PdecFlag *flag, size_t member, PdecArena *are
     for (; member > 0; member--) {
         name = strchr(name, '|');
         if (!name++)
-            return NULL;
+            return nullptr;
     }
     return pdec_arena_format(arena, "%.*s", (int)strcspn(name, "|"), name);
 }
@@ -39,7 +39,7 @@ static const char *set_choice(const PdecFlag *flag, const char *text, unsigned *
             return expected;
         if (!strcmp(name, text)) {
             *field = member;
-            return NULL;
+            return nullptr;
         }
         const char *joint = pdec_flag_choice(flag, member + 1, arena) ? ", " : " or ";
         expected = pdec_arena_format(arena, "%s%s`%s`", expected, member ? joint : "", name);
@@ -47,7 +47,7 @@ static const char *set_choice(const PdecFlag *flag, const char *text, unsigned *
 }
 
 static double read_number(const char *text) {
-    char *end = NULL;
+    char *end = nullptr;
     const double number = strtod(text, &end);
     return end == text || *end ? (double)NAN : number;
 }
@@ -58,25 +58,25 @@ const char *pdec_flag_set(const PdecFlag *flag, const char *text, void *fields, 
     switch (flag->kind) {
     case PDEC_FLAG_SWITCH:
         *(bool *)field = !strcmp(text, "true");
-        return *(bool *)field || !strcmp(text, "false") ? NULL : "`true` or `false`";
+        return *(bool *)field || !strcmp(text, "false") ? nullptr : "`true` or `false`";
     case PDEC_FLAG_TEXT:
         *(const char **)field = text;
-        return *text ? NULL : flag->value;
+        return *text ? nullptr : flag->value;
     case PDEC_FLAG_TEXTS:
         PDEC_PUSH(arena, ((PdecWords *)field)->items, ((PdecWords *)field)->count, text);
-        return strchr(flag->value, '=') && !strchr(text, '=') ? flag->value : NULL;
+        return strchr(flag->value, '=') && !strchr(text, '=') ? flag->value : nullptr;
     case PDEC_FLAG_COUNT:
         if (!(number >= flag->least && number <= flag->most && number == floor(number)))
             return pdec_arena_format(arena, "a whole number from %.0f to %.15g", flag->least, flag->most);
         *(size_t *)field = (size_t)number;
-        return NULL;
+        return nullptr;
     case PDEC_FLAG_NUMBER:
         if (!((flag->takes_least ? number >= flag->least : number > flag->least) && number <= flag->most))
             return pdec_arena_format(arena,
                                      flag->takes_least ? "a number from %g to %g" : "a number above %g, up to %g",
                                      flag->least, flag->most);
         *(double *)field = number;
-        return NULL;
+        return nullptr;
     case PDEC_FLAG_CHOICE:
         break;
     }
@@ -120,7 +120,7 @@ static Match find_flag(const PdecCommandLine *line, const char *word) {
             if (is_long || (flag->letter && word[0] == '-' && word[1] == flag->letter && !word[2]))
                 return (Match){&line->groups[g], flag};
         }
-    return (Match){0};
+    return (Match){};
 }
 
 /* Consumes the flag at `*at`, and its value. */
@@ -137,7 +137,7 @@ static PdecExit take_flag(Match match, int argc, char **argv, int *at, PdecArena
     }
     const char *expected = pdec_flag_set(flag, text, match.group->fields, arena);
     if (expected)
-        return pdec_usage_error(NULL, "--%s takes %s, not `%s`", flag->name, expected, text);
+        return pdec_usage_error(nullptr, "--%s takes %s, not `%s`", flag->name, expected, text);
     if (match.group->given)
         match.group->given[flag - match.group->flags] = true;
     return PDEC_PROCEED;
@@ -155,11 +155,11 @@ static PdecExit answer_unknown(const PdecCommandLine *line, const char *word, Pd
 }
 
 PdecExit pdec_flags_parse(const PdecCommandLine *line, int argc, char **argv, PdecArena *arena, PdecWords *operands) {
-    *operands = (PdecWords){0};
+    *operands = (PdecWords){};
     bool flags_ended = false;
     for (int at = 1; at < argc; at++) {
         const char *word = argv[at];
-        const Match match = flags_ended ? (Match){0} : find_flag(line, word);
+        const Match match = flags_ended ? (Match){} : find_flag(line, word);
         PdecExit status = PDEC_PROCEED;
         if (match.flag)
             status = take_flag(match, argc, argv, &at, arena);

@@ -5,7 +5,6 @@
 
 #include "base/arena.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
 typedef enum {
@@ -44,11 +43,11 @@ typedef struct {
 } PdecFlag;
 
 typedef struct {
-    const char *title; /* in help; NULL continues the group before */
+    const char *title; /* in help; nullptr continues the group before */
     const PdecFlag *flags;
     size_t count;
     void *fields; /* the struct that the offsets refer to, holding the defaults */
-    bool *given;  /* for each flag; may be NULL */
+    bool *given;  /* for each flag; may be nullptr */
 } PdecFlagGroup;
 
 typedef struct {
@@ -64,10 +63,12 @@ typedef struct {
  * Answers `--help` and `--version`, reports mistakes, and then returns the exit status; else PDEC_PROCEED. */
 PdecExit pdec_flags_parse(const PdecCommandLine *line, int argc, char **argv, PdecArena *arena, PdecWords *operands);
 
-/* Reports a mistake on the command line, and returns PDEC_EXIT_USAGE. `help` may be NULL. */
-PdecExit pdec_usage_error(const char *help, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Reports a mistake on the command line, and returns PDEC_EXIT_USAGE. `help` may be nullptr. */
+[[gnu::format(printf, 2, 3)]]
+PdecExit pdec_usage_error(const char *help, const char *format, ...);
 
-/* Sets the flag's field. Where the text does not fit, returns what was expected, as "a number above 0"; else NULL. */
+/* Sets the flag's field. Where the text does not fit, returns what was expected, as "a number above 0"; else nullptr.
+ */
 const char *pdec_flag_set(const PdecFlag *flag, const char *text, void *fields, PdecArena *arena);
 
 /* The name of a choice's member. */

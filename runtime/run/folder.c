@@ -25,8 +25,8 @@ static bool fail(const PdecFolder *folder, const char *action) {
 
 static bool is_empty(const char *path) {
     DIR *listing = opendir(path);
-    bool empty = listing != NULL;
-    for (const struct dirent *entry = NULL; empty && (entry = readdir(listing));)
+    bool empty = listing != nullptr;
+    for (const struct dirent *entry = nullptr; empty && (entry = readdir(listing));)
         empty = !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..") || !strcmp(entry->d_name, partial_name);
     if (listing)
         closedir(listing);
@@ -36,7 +36,7 @@ static bool is_empty(const char *path) {
 static bool is_run(const char *path) {
     json_t *manifest = pdec_manifest_read(path);
     json_decref(manifest);
-    return manifest != NULL;
+    return manifest != nullptr;
 }
 
 /* The lock is on the folder itself and ends with the process, so a killed run leaves none behind. Some network file
@@ -75,7 +75,7 @@ static bool make(const PdecFolder *folder) {
 
 /* Renames the run to the first free PATH.N, and leaves a new folder in its place. Through a link, the link stays. */
 static bool move_aside(PdecFolder *folder) {
-    char *real = realpath(folder->path, NULL);
+    char *real = realpath(folder->path, nullptr);
     if (!real)
         return fail(folder, "find");
     struct stat status;
@@ -118,7 +118,7 @@ PdecFolder *pdec_folder_create(const char *path, PdecDiagnostics *diagnostics) {
     if (is_ours)
         return folder;
     pdec_folder_close(folder);
-    return NULL;
+    return nullptr;
 }
 
 PdecFolder *pdec_folder_reopen(const char *path, PdecDiagnostics *diagnostics) {
@@ -129,7 +129,7 @@ PdecFolder *pdec_folder_reopen(const char *path, PdecDiagnostics *diagnostics) {
     else if (hold(folder) && is_writable(folder))
         return folder;
     pdec_folder_close(folder);
-    return NULL;
+    return nullptr;
 }
 
 void pdec_folder_close(PdecFolder *folder) {
@@ -146,7 +146,7 @@ void pdec_folder_close(PdecFolder *folder) {
 static int write_partial(const PdecFolder *folder, PdecWriter *writer, const void *context) {
     pdec_folder_remove(folder, partial_name);
     const int descriptor = openat(folder->descriptor, partial_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    FILE *stream = descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
     if (!stream)
         return errno;
     writer(stream, context);

@@ -5,7 +5,7 @@
 
 #include "base/diagnostic.h"
 
-#define PDEC_FORMAT 1 /* of a run folder */
+constexpr int PDEC_FORMAT = 1; /* of a run folder */
 
 #define PDEC_MANIFEST_FILE "run.json" /* marks a folder as a run */
 #define PDEC_PROGRAM_FILE "program.pde"
@@ -18,16 +18,16 @@
 
 typedef struct {
     char *path;
-    char *earlier; /* where the run that was here has gone; else NULL */
+    char *earlier; /* where the run that was here has gone; else nullptr */
     int descriptor;
     PdecDiagnostics *diagnostics;
 } PdecFolder;
 
-/* An empty folder at `path`. Reports and returns NULL where something other than a run is there, another run is
+/* An empty folder at `path`. Reports and returns nullptr where something other than a run is there, another run is
  * writing there, or it cannot be made. */
 PdecFolder *pdec_folder_create(const char *path, PdecDiagnostics *diagnostics);
 
-/* The run at `path`, to write into again; it is empty if that run was killed at once. Reports and returns NULL
+/* The run at `path`, to write into again; it is empty if that run was killed at once. Reports and returns nullptr
  * likewise. */
 PdecFolder *pdec_folder_reopen(const char *path, PdecDiagnostics *diagnostics);
 void pdec_folder_close(PdecFolder *folder);

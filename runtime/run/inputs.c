@@ -17,7 +17,10 @@ static const char *name_of(const char *assignment, PdecArena *arena) {
 
 static bool take(const char **at, char mark) {
     *at += strspn(*at, " ");
-    return **at == mark && (!mark || ++*at);
+    if (**at != mark)
+        return false;
+    *at += mark != '\0';
+    return true;
 }
 
 static bool read_values(const PdecConstant *constant, const char *at, double *given) {
@@ -26,7 +29,7 @@ static bool read_values(const PdecConstant *constant, const char *at, double *gi
     for (size_t i = 0; i < constant->size; i++) {
         if (i && !take(&at, ','))
             return false;
-        char *end = NULL;
+        char *end = nullptr;
         given[constant->first + i] = strtod(at, &end);
         if (end == at || !isfinite(given[constant->first + i]))
             return false;
@@ -48,12 +51,12 @@ static bool set_constant(const PdecProgram *program, const char *assignment, dou
         else if (read_values(constant, value, given))
             return true;
         else if (constant->is_vector)
-            pdec_usage_error(NULL, "`%s` takes %zu numbers, as [1, 2, ...], not `%s`", name, constant->size, value);
+            pdec_usage_error(nullptr, "`%s` takes %zu numbers, as [1, 2, ...], not `%s`", name, constant->size, value);
         else
-            pdec_usage_error(NULL, "`%s` takes a number, not `%s`", name, value);
+            pdec_usage_error(nullptr, "`%s` takes a number, not `%s`", name, value);
         return false;
     }
-    pdec_usage_error(*names ? names : NULL, "the program has no constant `%s`", name);
+    pdec_usage_error(*names ? names : nullptr, "the program has no constant `%s`", name);
     return false;
 }
 
@@ -63,7 +66,7 @@ double *pdec_constants_given(const PdecProgram *program, PdecWords sets, PdecAre
         given[i] = NAN;
     for (size_t s = 0; s < sets.count; s++)
         if (!set_constant(program, sets.items[s], given, arena))
-            return NULL;
+            return nullptr;
     return given;
 }
 
@@ -95,9 +98,9 @@ PdecFileContent *pdec_files_choose(const PdecProgram *program, PdecWords swaps, 
             continue;
         const size_t count = swap_file(program, old, new, true, files);
         if (count != 1) {
-            pdec_usage_error(*names ? names : NULL, "the program reads %s named %s",
+            pdec_usage_error(*names ? names : nullptr, "the program reads %s named %s",
                              count ? "several files" : "no file", old);
-            return NULL;
+            return nullptr;
         }
     }
     return files;

@@ -6,11 +6,11 @@
 #include "run/flags.h"
 
 /* Turns each NAME=VALUE, where the value is a number or a vector of numbers, into the `given` of an instance. Reports
- * and returns NULL where a name is unknown, a value does not fit, or the constant fixes a shape. */
+ * and returns nullptr where a name is unknown, a value does not fit, or the constant fixes a shape. */
 double *pdec_constants_given(const PdecProgram *program, PdecWords sets, PdecArena *arena);
 
 /* The `files` of an instance. Each is its replacement among `swaps` (OLD=NEW), or else its entry in `embedded`, which
- * may be NULL, or else the file beside the program. Reports and returns NULL where a swap names no file. */
+ * may be nullptr, or else the file beside the program. Reports and returns nullptr where a swap names no file. */
 PdecFileContent *pdec_files_choose(const PdecProgram *program, PdecWords swaps, const PdecFileContent *embedded,
                                    PdecArena *arena);
 

@@ -3,7 +3,6 @@
 #define PDEC_RUN_JSON_H
 
 #include <jansson.h>
-#include <stdbool.h>
 
 /* null where it is not finite. */
 json_t *pdec_json_number(double value);

@@ -22,7 +22,7 @@ void pdec_lockstep_threads(const PdecRanks *ranks, size_t asked) {
 
 /* glibc picks its functions by processor before `main`, and cannot be made to pick again. */
 static bool round_alike(const PdecRanks *ranks) {
-    double(*values)[5] = pdec_allocate(PROBES, sizeof *values);
+    double (*values)[5] = pdec_allocate(PROBES, sizeof *values);
     for (size_t i = 0; i < PROBES; i++) {
         const double x = 8 * pdec_uniform(0, i);
         memcpy(values[i], (double[]){exp(x), log(x), pow(x, x), sin(x), cos(x)}, sizeof *values);
@@ -64,7 +64,7 @@ static const char *find_difference(const PdecSession *session, const PdecSchedul
         return "tables";
     const size_t weights = given ? given->weight_count : 0;
     return pdec_ranks_agree(ranks, given ? (const void *)given->weights : "", weights * sizeof(double))
-               ? NULL
+               ? nullptr
                : "model from --init";
 }
 

@@ -77,12 +77,12 @@ json_t *pdec_manifest_create(const PdecSession *session, const PdecSchedule *sch
 
 json_t *pdec_manifest_read(const char *folder) {
     char *path = pdec_format("%s/%s", folder, PDEC_MANIFEST_FILE);
-    json_t *manifest = json_load_file(path, 0, NULL);
+    json_t *manifest = json_load_file(path, 0, nullptr);
     free(path);
     if (json_is_integer(json_object_get(manifest, "format")) && json_is_string(json_object_get(manifest, "pdec")))
         return manifest;
     json_decref(manifest);
-    return NULL;
+    return nullptr;
 }
 
 static bool differs(const json_t *before, const json_t *now, const char *key) {
@@ -94,7 +94,7 @@ static const char *find_change(const json_t *before, json_t *now) {
     for (void *at = json_object_iter(now); at; at = json_object_iter_next(now, at))
         if (differs(before, now, json_object_iter_key(at)))
             return json_object_iter_key(at);
-    return NULL;
+    return nullptr;
 }
 
 const char *pdec_manifest_difference(const json_t *before, const json_t *now, bool has_checkpoint, PdecArena *arena) {
@@ -118,5 +118,5 @@ const char *pdec_manifest_difference(const json_t *before, const json_t *now, bo
             return pdec_arena_format(arena, "the option `%s`", name);
     if (differs(before, now, "stages"))
         return "the number of stages";
-    return !has_checkpoint && differs(before, now, "init") ? "--init" : NULL;
+    return !has_checkpoint && differs(before, now, "init") ? "--init" : nullptr;
 }

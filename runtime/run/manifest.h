@@ -8,15 +8,15 @@
 #include <jansson.h>
 
 /* `sets` is every NAME=VALUE that the program's text must be compiled with to give the session's instance. `init` is
- * the run that it started from, or NULL. */
+ * the run that it started from, or nullptr. */
 json_t *pdec_manifest_create(const PdecSession *session, const PdecSchedule *schedule, PdecWords sets,
                              const char *init);
 
-/* NULL where the folder holds no manifest of any format. */
+/* nullptr where the folder holds no manifest of any format. */
 json_t *pdec_manifest_read(const char *folder);
 
-/* Names the first thing that keeps one from resuming the other, as "the seed", or gives NULL. Limits may differ. Where
- * the first weights came from matters only until there is a checkpoint. */
+/* Names the first thing that keeps one from resuming the other, as "the seed", or gives nullptr. Limits may differ.
+ * Where the first weights came from matters only until there is a checkpoint. */
 const char *pdec_manifest_difference(const json_t *before, const json_t *now, bool has_checkpoint, PdecArena *arena);
 
 /* A file's 64-bit FNV-1a hash, as a manifest has it. */

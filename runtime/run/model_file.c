@@ -75,7 +75,7 @@ static Layout lay_out(const PdecModel *model, PdecArena *arena) {
 
 void pdec_model_write(FILE *stream, const PdecModel *model) {
     PdecArena *arena = pdec_arena_create();
-    json_t *networks = json_object(), *layers = NULL;
+    json_t *networks = json_object(), *layers = nullptr;
     for (const PdecLayer *layer = model->layers; layer < model->layers + model->layer_count; layer++) {
         const PdecNetwork *network = &model->program->networks[layer->network];
         if (layer == model->layers || layer[-1].network != layer->network)
@@ -91,7 +91,7 @@ void pdec_model_write(FILE *stream, const PdecModel *model) {
     pdec_arena_destroy(arena);
 }
 
-/* The functions below return what keeps the file from being this program's model, or NULL. */
+/* The functions below return what keeps the file from being this program's model, or nullptr. */
 typedef struct {
     const PdecProgram *program;
     PdecArena *arena;
@@ -107,11 +107,11 @@ static const PdecTensor *find_part(const Reader *reader, const char *key, size_t
 /* A layer is believed only once its weights are seen to be in the file, so a header cannot ask for much memory. */
 static const char *read_layer(Reader *reader, size_t index, const char *key, size_t number, json_t *entry) {
     const PdecNetwork *network = &reader->program->networks[index];
-    const PdecLayer *before = number ? &reader->layers[reader->layer_count - 1] : NULL;
+    const PdecLayer *before = number ? &reader->layers[reader->layer_count - 1] : nullptr;
     const bool is_first = !before || before->activation == PDEC_HEAD;
     const size_t inputs = is_first ? network->feature_count : before->outputs;
     const PdecTensor *weight = find_part(reader, key, number, "weight"), *bias = find_part(reader, key, number, "bias");
-    const char *activation = NULL;
+    const char *activation = nullptr;
     int is_frozen = 0;
     if (json_unpack(entry, "{s:s, s:b}", "activation", &activation, "frozen", &is_frozen) || !bias ||
         reader->layer_count == MAX_LAYERS)
@@ -126,7 +126,7 @@ static const char *read_layer(Reader *reader, size_t index, const char *key, siz
     if (strcmp(activation, activation_name(network, layer.activation)) != 0)
         return pdec_arena_format(reader->arena, "`%s` has another activation there", key);
     PDEC_PUSH(reader->arena, reader->layers, reader->layer_count, layer);
-    return NULL;
+    return nullptr;
 }
 
 static bool has_stated_widths(const PdecNetwork *network, const PdecLayer *layers, size_t count) {
@@ -153,12 +153,12 @@ static const char *read_network(Reader *reader, size_t index, const json_t *note
     }
     if (network->depth && !has_stated_widths(network, reader->layers + reader->layer_count - count, count))
         return pdec_arena_format(reader->arena, "`%s` has other layers there than the program states", key);
-    return NULL;
+    return nullptr;
 }
 
 static const char *read_shape(Reader *reader) {
-    json_t *note = json_loads(reader->file.note, 0, NULL);
-    const char *misfit = NULL;
+    json_t *note = json_loads(reader->file.note, 0, nullptr);
+    const char *misfit = nullptr;
     for (size_t n = 0; n < reader->program->network_count && !misfit; n++)
         misfit = read_network(reader, n, note);
     json_decref(note);
@@ -178,14 +178,14 @@ static const char *read_values(const Reader *reader, PdecModel *model) {
         else if (t < layout.required)
             return pdec_arena_format(reader->arena, "it has no tensor `%s` of the right shape", wanted->name);
     }
-    return NULL;
+    return nullptr;
 }
 
 PdecModel *pdec_model_parse(const PdecProgram *program, const char *path, const char *bytes, size_t size,
                             PdecDiagnostics *diagnostics) {
     Reader reader = {.program = program, .arena = pdec_arena_create()};
-    PdecModel *model = NULL;
-    const char *damage = pdec_tensors_parse(bytes, size, &reader.file), *misfit = NULL;
+    PdecModel *model = nullptr;
+    const char *damage = pdec_tensors_parse(bytes, size, &reader.file), *misfit = nullptr;
     if (!damage && !(misfit = read_shape(&reader))) {
         model = pdec_model_create(program, reader.layers, reader.layer_count);
         misfit = read_values(&reader, model);
@@ -200,7 +200,7 @@ PdecModel *pdec_model_parse(const PdecProgram *program, const char *path, const 
                     "%s does not fit this program: %s", path, misfit);
     if (damage || misfit) {
         pdec_model_destroy(model);
-        model = NULL;
+        model = nullptr;
     }
     pdec_tensors_destroy(&reader.file);
     pdec_arena_destroy(reader.arena);
@@ -212,9 +212,9 @@ PdecModel *pdec_model_read(const PdecProgram *program, const char *path, PdecDia
     char *bytes = pdec_file_read(path, (size_t)1 << 31, &size);
     if (!bytes) {
         pdec_report(diagnostics,
-                    (PdecMessage){.help = errno == ENOENT ? "a run has a model from its first checkpoint on" : NULL},
+                    (PdecMessage){.help = errno == ENOENT ? "a run has a model from its first checkpoint on" : nullptr},
                     "cannot read %s: %s", path, strerror(errno));
-        return NULL;
+        return nullptr;
     }
     PdecModel *model = pdec_model_parse(program, path, bytes, size, diagnostics);
     free(bytes);

@@ -8,8 +8,8 @@
 
 void pdec_model_write(FILE *stream, const PdecModel *model);
 
-/* Both report and return NULL where the file is damaged or its networks are not the program's. Unknowns that the file
- * lacks are NaN. */
+/* Both report and return nullptr where the file is damaged or its networks are not the program's. Unknowns that the
+ * file lacks are NaN. */
 PdecModel *pdec_model_parse(const PdecProgram *program, const char *path, const char *bytes, size_t size,
                             PdecDiagnostics *diagnostics);
 PdecModel *pdec_model_read(const PdecProgram *program, const char *path, PdecDiagnostics *diagnostics);

@@ -100,7 +100,7 @@ static void print_numbers(FILE *stream, const double *values, int digits, const 
 
 static void print_unknown(FILE *stream, const PdecModel *model, const PdecUnknown *unknown,
                           const PdecEstimate *estimate) {
-    double values[MOST_SHOWN_COMPONENTS] = {0}, errors[MOST_SHOWN_COMPONENTS] = {0};
+    double values[MOST_SHOWN_COMPONENTS] = {}, errors[MOST_SHOWN_COMPONENTS] = {};
     for (size_t i = 0; i < pdec_min(unknown->size, MOST_SHOWN_COMPONENTS); i++) {
         values[i] = pdec_model_unknown(model, unknown->first + i);
         errors[i] = estimate->unknowns[unknown->first + i].error;
@@ -152,7 +152,7 @@ static void report_status(const PdecVerdict *verdict, const PdecSession *session
         if (term->holds || !term->is_enforced)
             continue;
         char *point = pdec_point_describe(program, t, term->measure.worst);
-        PdecMessage message = {is_stopped, pdec_program_text(program), program->terms[t].span, NULL, help};
+        PdecMessage message = {is_stopped, pdec_program_text(program), program->terms[t].span, nullptr, help};
         if (term->plain > 0 && term->plain < PDEC_HOLDING_LIMIT) {
             message.help = is_stopped ? way_on
                                       : "this is a false minimum, or the problem is sensitive or lacks a condition; "
@@ -166,7 +166,7 @@ static void report_status(const PdecVerdict *verdict, const PdecSession *session
             pdec_report(diagnostics, message, "`%s` does not hold: it is off by %.3g%% of its size, and by %.3g%s",
                         program->terms[t].name, 100 * term->measure.relative, term->measure.max, point);
         free(point);
-        help = NULL;
+        help = nullptr;
     }
 }
 
@@ -174,7 +174,7 @@ static void report_free_outputs(const PdecProgram *program, const PdecEstimate *
                                 PdecDiagnostics *diagnostics) {
     for (size_t o = 0; o < program->output_count; o++) {
         const PdecOutput *output = &program->outputs[o];
-        PdecMessage message = {true, pdec_program_text(program), output->span, NULL,
+        PdecMessage message = {true, pdec_program_text(program), output->span, nullptr,
                                "if its level matters, give its value at one point, or its integral"};
         if (estimate->outputs[o].freedom == PDEC_FREE_CONSTANT)
             pdec_report(diagnostics, message, "`%s` is not unique: any constant can be added to it", output->name);
@@ -207,7 +207,7 @@ static void report_unknown(const PdecProgram *program, const PdecUnknown *unknow
         undetermined
             ? "other values fit as well: fix it, learn only the combination that matters, or add data that depend on it"
             : "the best value may lie beyond: widen the range, or check the model";
-    pdec_report(diagnostics, (PdecMessage){true, pdec_program_text(program), unknown->span, NULL, help}, "`%s` %s%s",
+    pdec_report(diagnostics, (PdecMessage){true, pdec_program_text(program), unknown->span, nullptr, help}, "`%s` %s%s",
                 name, undetermined ? "is not determined" : "rests on a bound of its range", others);
     free(others);
     free(name);
@@ -226,7 +226,7 @@ void pdec_verdict_report(const PdecVerdict *verdict, const PdecSession *session,
     for (const PdecCoarseIntegral *integral = verdict->coarse; integral < verdict->coarse + verdict->coarse_count;
          integral++)
         pdec_report(diagnostics,
-                    (PdecMessage){true, file, integral->span, NULL,
+                    (PdecMessage){true, file, integral->span, nullptr,
                                   "give `integral` more `nodes`, or split it at a kink or a peak"},
                     "twice as many nodes change `%s` by %.1e of its size", integral->name, integral->change);
 }

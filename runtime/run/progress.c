@@ -12,7 +12,7 @@ enum {
     USUAL_COLUMNS = 80
 };
 
-static const double live_interval = 0.1;
+constexpr double live_interval = 0.1;
 
 PdecProgress pdec_progress_create(FILE *stream, const PdecSchedule *schedule) {
     return (PdecProgress){.stream = stream, .schedule = schedule, .is_live = isatty(fileno(stream))};
@@ -55,7 +55,7 @@ void pdec_progress_step(void *context, const PdecSession *session, const PdecSte
         return;
     /* A log gets a line a second at first, and one a minute in the end. */
     progress->due = session->seconds + (progress->is_live ? live_interval : fmin(60, fmax(1, session->seconds / 10)));
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *line = open_memstream(&text, &length);
     if (!line)
@@ -63,7 +63,7 @@ void pdec_progress_step(void *context, const PdecSession *session, const PdecSte
     describe_step(line, progress, session, report, session->training.step > 1 ? remaining : (double)NAN);
     fclose(line);
     if (progress->is_live) {
-        struct winsize size = {0};
+        struct winsize size = {};
         ioctl(fileno(progress->stream), TIOCGWINSZ, &size);
         fprintf(progress->stream, "\r%.*s\033[K", fit(text, (size.ws_col ? size.ws_col : USUAL_COLUMNS) - 1U), text);
         progress->is_showing = true;

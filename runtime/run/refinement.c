@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* A smaller change leaves six digits alone. */
-static const double quadrature_limit = 1e-6;
+constexpr double quadrature_limit = 1e-6;
 
 enum {
     QUADRATURE_POINTS = 128

@@ -36,5 +36,5 @@ PdecFolder *pdec_resume_open(const char *path, json_t *manifest, PdecDiagnostics
     if (!folder || can_resume(folder, manifest))
         return folder;
     pdec_folder_close(folder);
-    return NULL;
+    return nullptr;
 }

@@ -11,13 +11,13 @@ enum {
 };
 
 /* A violation whose mean is this far below the limit that its rms passes lies in a small part of its place. */
-static const double confined = PDEC_HOLDING_LIMIT / 5;
+constexpr double confined = PDEC_HOLDING_LIMIT / 5;
 
 /* Of the box. */
-static const double nearby = 0.02;
+constexpr double nearby = 0.02;
 
 /* Well above the limit, since an estimate can be a few times too large. */
-static const double harmful = 4 * PDEC_HOLDING_LIMIT;
+constexpr double harmful = 4 * PDEC_HOLDING_LIMIT;
 
 static bool is_near_boundary(const PdecInstance *instance, const bool *uses, const double *point) {
     const PdecProgram *program = instance->program;

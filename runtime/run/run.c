@@ -13,10 +13,9 @@
 #include "run/voice.h"
 #include "train/interrupt.h"
 
-static const double checkpoint_interval = 10;
+constexpr double checkpoint_interval = 10;
 
-#define FLAG(name, field, kind, ...)                                                                                   \
-    { name, PDEC_FLAG_##kind, offsetof(PdecRunOptions, field), .value = __VA_ARGS__ }
+#define FLAG(name, field, kind, ...) {name, PDEC_FLAG_##kind, offsetof(PdecRunOptions, field), .value = __VA_ARGS__}
 
 static const PdecFlag flags[] = {
     FLAG("out", out, TEXT, "DIR", "the run folder (default STEM.run); an earlier run there is moved aside",
@@ -61,7 +60,7 @@ static PdecExit create_instance(Run *run) {
     const PdecJob *job = run->job;
     const double *given = pdec_constants_given(job->program, run->options->sets, run->arena);
     const PdecFileContent *files =
-        given ? pdec_files_choose(job->program, run->options->files, job->embedded, run->arena) : NULL;
+        given ? pdec_files_choose(job->program, run->options->files, job->embedded, run->arena) : nullptr;
     if (!files)
         return PDEC_EXIT_USAGE;
     run->instance = pdec_instance_create(job->program, job->code, given, files, &run->diagnostics);
@@ -70,14 +69,14 @@ static PdecExit create_instance(Run *run) {
 
 static PdecModel *read_first_model(Run *run) {
     PdecSavedRun *saved = pdec_saved_open(run->options->init, &run->diagnostics);
-    PdecModel *model = saved ? pdec_saved_model(saved, run->job->program, &run->diagnostics) : NULL;
+    PdecModel *model = saved ? pdec_saved_model(saved, run->job->program, &run->diagnostics) : nullptr;
     pdec_saved_close(saved);
     return model;
 }
 
 static bool create_session(Run *run) {
     const PdecRunOptions *options = run->options;
-    PdecModel *model = NULL;
+    PdecModel *model = nullptr;
     return (!options->init || (model = read_first_model(run))) &&
            (run->session = pdec_session_create(run->instance, model, options->seed, &run->diagnostics)) &&
            (run->judge = pdec_judge_create(run->session, &run->diagnostics));
@@ -96,7 +95,7 @@ static PdecExit prepare(Run *run) {
 static bool describe(Run *run) {
     const PdecRunOptions *options = run->options;
     run->instance->ranks = run->job->ranks;
-    PdecWords sets = {0};
+    PdecWords sets = {};
     for (size_t s = 0; s < run->job->compiled_sets.count; s++)
         PDEC_PUSH(run->arena, sets.items, sets.count, run->job->compiled_sets.items[s]);
     for (size_t s = 0; s < options->sets.count; s++)
@@ -166,7 +165,7 @@ static void print_outcome(Run *run, const PdecVerdict *verdict, bool is_written)
 
 /* The leader's work, for which it no longer has the other ranks. */
 static PdecExit publish(Run *run, const PdecVerdict *verdict) {
-    run->instance->ranks = NULL;
+    run->instance->ranks = nullptr;
     const bool is_written = pdec_record_verdict(run->folder, &run->record, run->judge, verdict);
     print_outcome(run, verdict, is_written);
     if (is_written && run->job->epilogue)
@@ -179,7 +178,7 @@ static PdecExit train_and_judge(Run *run) {
         !all_well(run, !leads(run) || pdec_record_problem(run->folder, &run->record)))
         return PDEC_EXIT_ERROR;
     run->progress = pdec_progress_create(stderr, &run->schedule);
-    const PdecObserver observer = {run, run->options->quiet || !leads(run) ? NULL : show_step, save_checkpoint,
+    const PdecObserver observer = {run, run->options->quiet || !leads(run) ? nullptr : show_step, save_checkpoint,
                                    checkpoint_interval};
     if (pdec_train(run->session, &run->schedule, &observer, &run->diagnostics) == PDEC_ENDED_IN_ERROR)
         return PDEC_EXIT_ERROR;

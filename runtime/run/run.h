@@ -22,12 +22,12 @@ typedef bool PdecEpilogue(const PdecFolder *folder, const PdecInstance *instance
 typedef struct {
     const PdecProgram *program;
     const PdecCode *code;
-    const PdecFileContent *embedded; /* a trainer's files; else NULL */
+    const PdecFileContent *embedded; /* a trainer's files; else nullptr */
     PdecWords compiled_sets;         /* what the compiler has applied; the options' `sets` come on top, as numbers */
-    const PdecRanks *ranks;          /* NULL for a process on its own */
+    const PdecRanks *ranks;          /* nullptr for a process on its own */
     double compile_seconds;
     double started;         /* by pdec_clock */
-    PdecEpilogue *epilogue; /* may be NULL */
+    PdecEpilogue *epilogue; /* may be nullptr */
 } PdecJob;
 
 /* Trains, judges, writes the run folder and prints the outcome. Of several ranks, the leader does the last two. */

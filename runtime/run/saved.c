@@ -18,7 +18,7 @@ static PdecFileContent read_copy(const PdecSavedRun *run, const char *name, cons
     PdecFileContent copy = {.path = pdec_arena_format(run->arena, "%s/%s", run->folder, name)};
     char *bytes = pdec_file_read(copy.path, SIZE_MAX / 4, &copy.size);
     if (!bytes) {
-        pdec_report(diagnostics, (PdecMessage){0}, "cannot read %s: %s", copy.path, strerror(errno));
+        pdec_report(diagnostics, (PdecMessage){}, "cannot read %s: %s", copy.path, strerror(errno));
         return copy;
     }
     json_t *found = pdec_manifest_hash(bytes, copy.size);
@@ -35,8 +35,8 @@ static PdecFileContent read_copy(const PdecSavedRun *run, const char *name, cons
 }
 
 static bool read_settings(PdecSavedRun *run) {
-    const char *precision = NULL;
-    json_t *sets = NULL;
+    const char *precision = nullptr;
+    json_t *sets = nullptr;
     if (json_unpack(run->manifest, "{s:s, s:s, s:o}", "program", &run->name, "precision", &precision, "set", &sets))
         return false;
     run->precision = strcmp(precision, "f32") ? PDEC_F64 : PDEC_F32;
@@ -63,7 +63,7 @@ PdecSavedRun *pdec_saved_open(const char *folder, PdecDiagnostics *diagnostics) 
         pdec_report(diagnostics, (PdecMessage){.help = "use the version of pdec that wrote it"},
                     "%s has format %lld, and this version reads format %d", folder, format, PDEC_FORMAT);
     else if (!read_settings(run))
-        pdec_report(diagnostics, (PdecMessage){0}, "%s/%s is damaged", folder, PDEC_MANIFEST_FILE);
+        pdec_report(diagnostics, (PdecMessage){}, "%s/%s is damaged", folder, PDEC_MANIFEST_FILE);
     else {
         const PdecFileContent text =
             read_copy(run, PDEC_PROGRAM_FILE, json_object_get(run->manifest, "program_hash"), diagnostics);
@@ -72,7 +72,7 @@ PdecSavedRun *pdec_saved_open(const char *folder, PdecDiagnostics *diagnostics) 
     if (run->program.text)
         return run;
     pdec_saved_close(run);
-    return NULL;
+    return nullptr;
 }
 
 void pdec_saved_close(PdecSavedRun *run) {
@@ -93,7 +93,7 @@ const PdecFileContent *pdec_saved_files(PdecSavedRun *run, const PdecProgram *pr
         files[f] = read_copy(run, name, json_object_get(entry, "hash"), diagnostics);
         free(name);
         if (!files[f].bytes)
-            return NULL;
+            return nullptr;
     }
     return files;
 }

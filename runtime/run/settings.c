@@ -21,8 +21,7 @@ enum {
     AUGMENTED
 };
 
-#define OPTION(field, kind, ...)                                                                                       \
-    { #field, PDEC_FLAG_##kind, offsetof(PdecSettings, field), .value = __VA_ARGS__ }
+#define OPTION(field, kind, ...) {#field, PDEC_FLAG_##kind, offsetof(PdecSettings, field), .value = __VA_ARGS__}
 #define REDUCTIONS "square|absolute|huber"
 
 static const PdecFlag options[PDEC_SETTING_COUNT] = {
@@ -119,7 +118,7 @@ static Clash find_clash(const PdecProgram *program, const PdecOverrides *stage) 
     if (settings->method == PDEC_FIT && !has_data)
         return (Clash){"`fit` trains on `data` alone, and there is none", "add a `data` term, or use `penalty`",
                        METHOD};
-    return (Clash){0};
+    return (Clash){};
 }
 
 typedef struct {
@@ -134,15 +133,15 @@ static PdecMessage located(const Reader *reader, PdecSpan span, const char *help
 
 static void read_option(const Reader *reader, const PdecOption *option, PdecOverrides *stage) {
     const size_t index = find_option(option->name);
-    const char *expected = NULL;
+    const char *expected = nullptr;
     if (index == METHOD)
         return;
     if (stage->given[index])
         pdec_report(reader->diagnostics, located(reader, option->span, "remove one of the two"), "`%s` is given twice",
                     option->name);
     else if ((expected = pdec_flag_set(&options[index], option->value, &stage->values, reader->arena)))
-        pdec_report(reader->diagnostics, located(reader, option->span, NULL), "`%s` takes %s, not `%s`", option->name,
-                    expected, option->value);
+        pdec_report(reader->diagnostics, located(reader, option->span, nullptr), "`%s` takes %s, not `%s`",
+                    option->name, expected, option->value);
     stage->given[index] = true;
 }
 
@@ -182,13 +181,13 @@ static PdecOverrides read_stage(const Reader *reader, const PdecStage *statement
     return stage;
 }
 
-/* NULL after a mistake. */
+/* nullptr after a mistake. */
 static PdecOverrides *read_stages(const Reader *reader) {
     const size_t errors = reader->diagnostics->error_count;
     PdecOverrides *stages = PDEC_MAKE(reader->arena, PdecOverrides, reader->program->stage_count);
     for (size_t s = 0; s < reader->program->stage_count; s++)
         stages[s] = read_stage(reader, &reader->program->stages[s]);
-    return reader->diagnostics->error_count == errors ? stages : NULL;
+    return reader->diagnostics->error_count == errors ? stages : nullptr;
 }
 
 static size_t field_size(const PdecFlag *flag) {

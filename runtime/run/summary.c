@@ -138,7 +138,7 @@ static json_t *describe_coarse(const PdecVerdict *verdict) {
 
 /* The widths of each network's hidden layers, a list for each branch. */
 static json_t *describe_networks(const PdecModel *model) {
-    json_t *networks = json_object(), *branches = NULL, *widths = NULL;
+    json_t *networks = json_object(), *branches = nullptr, *widths = nullptr;
     for (const PdecLayer *layer = model->layers; layer < model->layers + model->layer_count; layer++) {
         if (layer == model->layers || layer[-1].network != layer->network)
             json_object_set_new(networks, model->program->networks[layer->network].name, branches = json_array());

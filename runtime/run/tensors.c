@@ -4,10 +4,11 @@
 #include "base/random.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "safetensors are little-endian");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "safetensors are little-endian");
 
 enum {
     MAX_HEADER_BYTES = 1 << 24
@@ -59,27 +60,27 @@ void pdec_tensors_write(FILE *stream, const PdecTensor *tensors, size_t count, c
 }
 
 static const char *parse_tensor(json_t *entry, const char *data, size_t size, PdecTensor *tensor) {
-    const char *type = NULL;
-    json_t *shape = NULL;
+    const char *type = nullptr;
+    json_t *shape = nullptr;
     json_int_t begin = 0, end = 0, rows = 0, columns = 0, bytes = 0;
     if (json_unpack(entry, "{s:s, s:o, s:[II!]}", "dtype", &type, "shape", &shape, "data_offsets", &begin, &end) ||
         (json_unpack(shape, "[I!]", &columns) && (json_unpack(shape, "[II!]", &rows, &columns) || rows < 1)))
         return "its header describes a tensor wrongly";
     if (strcmp(type, "F64") != 0)
         return "a tensor is not of type F64";
-    if (columns < 0 || begin < 0 || end < begin || __builtin_mul_overflow(rows ? rows : 1, columns, &bytes) ||
-        __builtin_mul_overflow(bytes, sizeof(double), &bytes) || bytes != end - begin)
+    if (columns < 0 || begin < 0 || end < begin || ckd_mul(&bytes, rows ? rows : 1, columns) ||
+        ckd_mul(&bytes, bytes, sizeof(double)) || bytes != end - begin)
         return "a tensor's shape and size disagree";
     if ((size_t)end > size)
         return "it is cut short";
     *tensor = (PdecTensor){tensor->name, data + begin, (size_t)rows, (size_t)columns};
-    return NULL;
+    return nullptr;
 }
 
 static const char *parse_tensors(PdecTensorFile *file, const char *data, size_t size) {
     file->tensors = PDEC_NEW(PdecTensor, json_object_size(file->header));
-    const char *name = NULL;
-    json_t *entry = NULL;
+    const char *name = nullptr;
+    json_t *entry = nullptr;
     size_t total = 0;
     json_object_foreach(file->header, name, entry) {
         if (!strcmp(name, "__metadata__"))
@@ -91,11 +92,11 @@ static const char *parse_tensors(PdecTensorFile *file, const char *data, size_t 
             return fault;
         total += pdec_tensor_length(tensor) * sizeof(double);
     }
-    return total == size ? NULL : "its tensors do not add up to its size";
+    return total == size ? nullptr : "its tensors do not add up to its size";
 }
 
 const char *pdec_tensors_parse(const char *bytes, size_t size, PdecTensorFile *file) {
-    *file = (PdecTensorFile){0};
+    *file = (PdecTensorFile){};
     uint64_t length = 0;
     if (size < sizeof length)
         return "it is cut short";
@@ -106,8 +107,8 @@ const char *pdec_tensors_parse(const char *bytes, size_t size, PdecTensorFile *f
         return "it is no safetensors file";
     if (length > size)
         return "it is cut short";
-    const char *stated_sum = NULL;
-    if (!(file->header = json_loadb(bytes, length, JSON_REJECT_DUPLICATES, NULL)))
+    const char *stated_sum = nullptr;
+    if (!(file->header = json_loadb(bytes, length, JSON_REJECT_DUPLICATES, nullptr)))
         return "its header is not JSON";
     if (json_unpack(file->header, "{s:{s:s, s:s}}", "__metadata__", "pdec", &file->note, "checksum", &stated_sum))
         return "it lacks the metadata that pdec writes";
@@ -117,7 +118,7 @@ const char *pdec_tensors_parse(const char *bytes, size_t size, PdecTensorFile *f
     char *sum = checksum(file->tensors, file->count, file->note);
     file->is_intact = !strcmp(sum, stated_sum);
     free(sum);
-    return NULL;
+    return nullptr;
 }
 
 void pdec_tensors_destroy(PdecTensorFile *file) {
@@ -129,5 +130,5 @@ const PdecTensor *pdec_tensors_find(const PdecTensorFile *file, const char *name
     for (size_t t = 0; t < file->count; t++)
         if (!strcmp(file->tensors[t].name, name))
             return &file->tensors[t];
-    return NULL;
+    return nullptr;
 }

@@ -4,7 +4,6 @@
 #define PDEC_RUN_TENSORS_H
 
 #include <jansson.h>
-#include <stdbool.h>
 
 typedef struct {
     const char *name;
@@ -29,11 +28,11 @@ typedef struct {
     bool is_intact; /* it matches its checksum */
 } PdecTensorFile;
 
-/* Returns what is wrong with the file's layout, or NULL. Destroy it either way. */
+/* Returns what is wrong with the file's layout, or nullptr. Destroy it either way. */
 const char *pdec_tensors_parse(const char *bytes, size_t size, PdecTensorFile *file);
 void pdec_tensors_destroy(PdecTensorFile *file);
 
-/* NULL where there is none. */
+/* nullptr where there is none. */
 const PdecTensor *pdec_tensors_find(const PdecTensorFile *file, const char *name);
 
 #endif

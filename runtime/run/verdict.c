@@ -22,7 +22,7 @@ PdecJudge *pdec_judge_create(const PdecSession *session, PdecDiagnostics *diagno
     if (diagnostics->error_count == errors)
         return judge;
     pdec_judge_destroy(judge);
-    return NULL;
+    return nullptr;
 }
 
 void pdec_judge_destroy(PdecJudge *judge) {
@@ -74,7 +74,7 @@ static PdecTermVerdict judge_term(const PdecTraining *training, size_t index, Pd
 
 static double *scalar_output(const PdecEvaluator *evaluator) {
     if (pdec_evaluator_varies(evaluator))
-        return NULL;
+        return nullptr;
     double *value = PDEC_NEW(double, 1);
     *value = pdec_evaluator_number(evaluator);
     return value;

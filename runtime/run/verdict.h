@@ -8,7 +8,7 @@
 #include "train/measure.h"
 
 /* Of `relative`: loose enough for conditions that clash at a corner. */
-#define PDEC_HOLDING_LIMIT 0.05
+constexpr double PDEC_HOLDING_LIMIT = 0.05;
 
 typedef enum {
     PDEC_CONVERGED,
@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     PdecStatus status;
     PdecTermVerdict *terms;
-    double **outputs; /* the components of each output that depends on no coordinate; NULL for the others */
+    double **outputs; /* the components of each output that depends on no coordinate; nullptr for the others */
     size_t output_count;
     PdecCoarseIntegral *coarse;
     size_t coarse_count;
@@ -45,12 +45,12 @@ typedef struct {
 
 /* The places of references and outputs, which training never sees. */
 typedef struct {
-    PdecSource **references; /* for each term; NULL for other kinds */
+    PdecSource **references; /* for each term; nullptr for other kinds */
     size_t term_count;
     PdecOutputs *outputs;
 } PdecJudge;
 
-/* Made before training, so that a mistake in a reference costs no run. Reports and returns NULL on one. */
+/* Made before training, so that a mistake in a reference costs no run. Reports and returns nullptr on one. */
 PdecJudge *pdec_judge_create(const PdecSession *session, PdecDiagnostics *diagnostics);
 void pdec_judge_destroy(PdecJudge *judge);
 

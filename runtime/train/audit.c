@@ -13,7 +13,7 @@ enum {
     BISECTIONS = 40
 };
 
-static const double on_surface = 1e-9; /* of a range */
+constexpr double on_surface = 1e-9; /* of a range */
 
 /* An audit's kernel on some points. */
 typedef struct {
@@ -179,12 +179,12 @@ static bool is_smooth(const Probe *probe, const PdecAudit *audit, PdecDiagnostic
 static void audit_kernel(const PdecInstance *instance, const PdecAudit *first, const PdecAudit *end,
                          PdecDiagnostics *diagnostics) {
     const size_t kernel = first->term == PDEC_NONE ? first->kernel : instance->program->terms[first->term].kernel;
-    PdecSource *source = pdec_source_create(instance, first->place, kernel, &(PdecDiagnostics){0});
+    PdecSource *source = pdec_source_create(instance, first->place, kernel, &(PdecDiagnostics){});
     if (!source)
         return;
     PdecBatch *points = pdec_fresh_points(source, AUDIT_POINTS);
     const Probe probe = probe_create(instance, first->kernel, points->count);
-    pdec_batch_gather(instance, probe.batch, points, NULL);
+    pdec_batch_gather(instance, probe.batch, points, nullptr);
     probe_run(&probe);
     const bool is_continuum = pdec_source_extent(source).size == 0;
     bool is_valid = true;

@@ -51,7 +51,7 @@ static const char *describe_parts(const PdecInstance *instance, const PdecBatch 
 
 void pdec_audit_cover(const PdecInstance *instance, const PdecAudit *audit, PdecDiagnostics *diagnostics) {
     const PdecProgram *program = instance->program;
-    PdecSource *source = pdec_source_create(instance, audit->place, audit->kernel, &(PdecDiagnostics){0});
+    PdecSource *source = pdec_source_create(instance, audit->place, audit->kernel, &(PdecDiagnostics){});
     if (!source)
         return;
     size_t spanned = 0;

@@ -13,7 +13,8 @@ enum {
 
 PdecHistory pdec_history_create(const PdecProgram *program) {
     const size_t width = PDEC_HISTORY_TERMS + 2 * program->term_count + program->unknown_total;
-    return (PdecHistory){.rows = pdec_reallocate(NULL, MAX_ROWS * width, sizeof(double)), .width = width, .stride = 1};
+    return (PdecHistory){
+        .rows = pdec_reallocate(nullptr, MAX_ROWS * width, sizeof(double)), .width = width, .stride = 1};
 }
 
 void pdec_history_destroy(PdecHistory *history) {
@@ -88,10 +89,10 @@ const char *pdec_history_name(const PdecProgram *program, size_t column, PdecAre
         return name_unknown(program->unknowns, index - 2 * terms, arena);
     const PdecTerm *term = &program->terms[index < terms ? index : index - terms];
     if (term->kind == PDEC_REFERENCE)
-        return NULL;
+        return nullptr;
     if (index < terms)
         return name_term(program, term->name, arena);
-    return pdec_term_is_objective(term) ? NULL : pdec_arena_format(arena, "%s.multiplier", term->name);
+    return pdec_term_is_objective(term) ? nullptr : pdec_arena_format(arena, "%s.multiplier", term->name);
 }
 
 void pdec_history_save(const PdecHistory *history, PdecState *state) {
@@ -104,7 +105,10 @@ void pdec_history_save(const PdecHistory *history, PdecState *state) {
 bool pdec_history_restore(PdecHistory *history, const PdecState *state) {
     size_t length = 0;
     const double *saved = pdec_state_find(state, "session.history", &length);
-    if (length-- == 0 || length % history->width || length / history->width > MAX_ROWS || !(saved[0] >= 1))
+    if (length == 0 || !(saved[0] >= 1))
+        return false;
+    length--;
+    if (length % history->width || length / history->width > MAX_ROWS)
         return false;
     history->stride = (size_t)saved[0];
     history->count = length / history->width;

@@ -27,7 +27,7 @@ void pdec_history_destroy(PdecHistory *history);
 void pdec_history_add(PdecHistory *history, size_t step, size_t stage, double seconds, const PdecStepReport *report,
                       const PdecModel *model);
 
-/* The header of a column in history.csv, or NULL where the file leaves that column out. */
+/* The header of a column in history.csv, or nullptr where the file leaves that column out. */
 const char *pdec_history_name(const PdecProgram *program, size_t column, PdecArena *arena);
 
 void pdec_history_save(const PdecHistory *history, PdecState *state);

@@ -3,7 +3,6 @@
 #define PDEC_TRAIN_INTERRUPT_H
 
 #include <signal.h>
-#include <stdbool.h>
 
 typedef struct {
     struct sigaction before[6];

@@ -205,7 +205,7 @@ PdecEnding pdec_train(PdecSession *session, const PdecSchedule *schedule, const 
     PdecTraining *training = &session->training;
     Stage stage = {.session = session, .observer = observer, .diagnostics = diagnostics, .clock = pdec_clock()};
     if (session->stage >= schedule->count) {
-        pdec_report(diagnostics, (PdecMessage){0}, "the checkpoint is from a stage that this program lacks");
+        pdec_report(diagnostics, (PdecMessage){}, "the checkpoint is from a stage that this program lacks");
         return session->ending = PDEC_ENDED_IN_ERROR;
     }
     pdec_session_enter(session, schedule);

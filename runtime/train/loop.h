@@ -4,7 +4,7 @@
 
 #include "train/session.h"
 
-/* Either call may be NULL. */
+/* Either call may be nullptr. */
 typedef struct {
     void *context;
     /* After each step. `remaining` is an estimate in seconds, or NaN. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Training derives all of its keys from the seed, so it never draws with this one. */
-static const uint64_t fresh_key = 0x6672657368U;
+constexpr uint64_t fresh_key = 0x6672657368U;
 
 enum {
     RANGE_POINTS = 1 << 10,
@@ -18,9 +18,10 @@ enum {
     POINTS_WITH_QUADRATURE = 1 << 7 /* where each point brings an integral over space */
 };
 
-static const double verdict_flops = 1e9; /* for one term */
+constexpr double verdict_flops = 1e9; /* for one term */
 
-static const double clash = 0.15, clash_over_mean = 15; /* of a condition's largest violation */
+constexpr double clash = 0.15;
+constexpr double clash_over_mean = 15; /* of a condition's largest violation */
 
 size_t pdec_dense_count(const PdecTraining *training, const PdecSource *source, size_t kernel) {
     const PdecProgram *program = training->instance->program;
@@ -42,7 +43,7 @@ double *pdec_batch_values(const PdecTraining *training, const PdecBatch *batch) 
 
 double *pdec_sibling_values(const PdecTraining *training, const PdecBatch *batch, size_t kernel) {
     PdecBatch *points = pdec_batch_create(training->instance->program, kernel, batch->count);
-    pdec_batch_gather(training->instance, points, batch, NULL);
+    pdec_batch_gather(training->instance, points, batch, nullptr);
     double *values = pdec_batch_values(training, points);
     pdec_batch_destroy(points);
     return values;
@@ -112,7 +113,7 @@ static double larger(double a, double b) {
 
 static PdecMeasure summarise(const PdecProgram *program, const PdecTerm *term, const PdecBatch *batch,
                              const double *values, const double *sizes) {
-    PdecMeasure measure = {0};
+    PdecMeasure measure = {};
     double *squares = PDEC_NEW(double, 2 * term->component_count), *means = squares + term->component_count, worst = -1;
     size_t worst_point = 0;
     for (size_t i = 0; i < batch->count; i++) {
@@ -207,7 +208,7 @@ PdecMeasure pdec_term_measure(const PdecTraining *training, size_t term, size_t 
     double *values = pdec_batch_values(training, batch),
            *sizes = PDEC_NEW(double, program->terms[term].component_count);
     /* A size is only a yardstick, so a share of a long table will do for it. */
-    PdecBatch *share = count > MOST_POINTS ? pdec_fresh_points(training->sources[term], MOST_POINTS) : NULL;
+    PdecBatch *share = count > MOST_POINTS ? pdec_fresh_points(training->sources[term], MOST_POINTS) : nullptr;
     pdec_term_sizes(training, term, share ? share : batch, sizes);
     pdec_batch_destroy(share);
     PdecMeasure measure = summarise(program, &program->terms[term], batch, values, sizes);

@@ -52,7 +52,7 @@ typedef struct {
     const PdecInstance *instance;
     PdecEngine *engine;
     PdecModel *model;     /* a method may replace it with a larger one */
-    PdecSource **sources; /* for each term; NULL for a reference */
+    PdecSource **sources; /* for each term; nullptr for a reference */
     PdecState *state;     /* of the current stage */
     uint64_t key;         /* from the seed and the stage */
     size_t step;          /* steps that the stage has taken */
@@ -75,13 +75,13 @@ typedef struct {
 
 /* A method never reads the clock, so that equal step counts give equal bits. */
 typedef struct {
-    /* Starts a stage, or takes it up again where the state holds its arrays. Reports and returns NULL where the method
-     * cannot take the problem. */
+    /* Starts a stage, or takes it up again where the state holds its arrays. Reports and returns nullptr where the
+     * method cannot take the problem. */
     void *(*create)(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics);
     PdecOutcome (*step)(void *self, PdecStepReport *report);
     /* The model to keep if training ended now, as a copy. It changes nothing, so a checkpoint can call it. */
     PdecModel *(*best)(void *self);
-    /* Writes into the state whatever does not live there already, before a checkpoint. May be NULL. */
+    /* Writes into the state whatever does not live there already, before a checkpoint. May be nullptr. */
     void (*save)(void *self);
     void (*destroy)(void *self);
 } PdecMethod;

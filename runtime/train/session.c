@@ -43,18 +43,18 @@ PdecSession *pdec_session_create(const PdecInstance *instance, PdecModel *model,
         if (term->kind == PDEC_REFERENCE)
             continue;
         session->training.sources[t] = pdec_source_create(instance, term->place, term->kernel, diagnostics);
-        has_points &= session->training.sources[t] != NULL;
+        has_points &= session->training.sources[t] != nullptr;
     }
     session->domains = PDEC_NEW(PdecSource *, program->network_count);
     for (size_t n = 0; n < program->network_count && has_points; n++) {
         const PdecNetwork *network = &program->networks[n];
         session->domains[n] = pdec_source_create(instance, network->place, network->kernel, diagnostics);
-        has_points = session->domains[n] != NULL;
+        has_points = session->domains[n] != nullptr;
     }
     if (has_points && pdec_audit_places(instance, diagnostics))
         return session;
     pdec_session_destroy(session);
-    return NULL;
+    return nullptr;
 }
 
 void pdec_session_destroy(PdecSession *session) {
@@ -124,7 +124,7 @@ void pdec_session_enter(PdecSession *session, const PdecSchedule *schedule) {
 /* A model from another problem may lack some of this one's unknowns, or have them outside their ranges. */
 static void adopt_model(PdecTraining *training, const PdecSettings *settings) {
     PdecModel *given = training->model;
-    training->model = NULL;
+    training->model = nullptr;
     for (size_t i = 0; i < given->program->unknown_total; i++) {
         if (!isnan(given->weights[i]))
             continue;

@@ -39,8 +39,8 @@ typedef struct {
     PdecEnding ending;
 } PdecSession;
 
-/* Takes over `model`, the weights to start from; NULL starts afresh, as does an unknown that is NaN. Reports and
- * returns NULL where a term has no points. */
+/* Takes over `model`, the weights to start from; nullptr starts afresh, as does an unknown that is NaN. Reports and
+ * returns nullptr where a term has no points. */
 PdecSession *pdec_session_create(const PdecInstance *instance, PdecModel *model, uint64_t seed,
                                  PdecDiagnostics *diagnostics);
 void pdec_session_destroy(PdecSession *session);

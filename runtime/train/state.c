@@ -34,7 +34,7 @@ static PdecArray *find(const PdecState *state, const char *name) {
     for (size_t i = 0; i < state->count; i++)
         if (!strcmp(state->arrays[i].name, name))
             return &state->arrays[i];
-    return NULL;
+    return nullptr;
 }
 
 double *pdec_state_array(PdecState *state, const char *name, size_t length) {
@@ -68,7 +68,7 @@ const double *pdec_state_find(const PdecState *state, const char *name, size_t *
     const PdecArray *array = find(state, name);
     if (length)
         *length = array ? array->length : 0;
-    return array ? array->values : NULL;
+    return array ? array->values : nullptr;
 }
 
 const PdecArray *pdec_state_arrays(const PdecState *state, size_t *count) {
@@ -112,7 +112,7 @@ static PdecModel *create_shape(const PdecProgram *program, const double *fields,
                                 .outputs = to_index(fields[1]),
                                 .activation = to_index(fields[2]),
                                 .is_frozen = fields[3] != 0};
-    PdecModel *model = pdec_layers_fit(program, layers, count) ? pdec_model_create(program, layers, count) : NULL;
+    PdecModel *model = pdec_layers_fit(program, layers, count) ? pdec_model_create(program, layers, count) : nullptr;
     free(layers);
     return model;
 }
@@ -121,11 +121,11 @@ PdecModel *pdec_state_get_model(const PdecState *state, const char *name, const 
     size_t length = 0;
     const double *at = pdec_state_find(state, name, &length);
     if (length == 0 || to_index(at[0]) > (length - 1) / LAYER_FIELDS)
-        return NULL;
+        return nullptr;
     PdecModel *model = create_shape(program, at + 1, to_index(at[0]));
     if (!model || model_length(model) != length) {
         pdec_model_destroy(model);
-        return NULL;
+        return nullptr;
     }
     at += 1 + LAYER_FIELDS * model->layer_count;
     memcpy(model->unknowns, at, program->unknown_total * sizeof(PdecScaling));

@@ -14,7 +14,7 @@ double *pdec_state_array(PdecState *state, const char *name, size_t length);
 /* Drops the arrays whose names start so. */
 void pdec_state_forget(PdecState *state, const char *prefix);
 
-/* NULL where there is none. `length` may be NULL. */
+/* nullptr where there is none. `length` may be nullptr. */
 const double *pdec_state_find(const PdecState *state, const char *name, size_t *length);
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 /* All arrays, in the order that they were made. */
 const PdecArray *pdec_state_arrays(const PdecState *state, size_t *count);
 
-/* A model, with its shape, as arrays under a prefix. Reading gives NULL where there is none. */
+/* A model, with its shape, as arrays under a prefix. Reading gives nullptr where there is none. */
 void pdec_state_put_model(PdecState *state, const char *name, const PdecModel *model);
 PdecModel *pdec_state_get_model(const PdecState *state, const char *name, const PdecProgram *program);
 

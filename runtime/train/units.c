@@ -19,14 +19,15 @@ enum {
 };
 
 /* A forcing this far below an output's offset is rounding. */
-static const double wide_rounding = 1e-13;
+constexpr double wide_rounding = 1e-13;
 
 /* Likewise a response to a constant this far below that to a varying output: in f32, and where a quadrature's error is
  * all that is left of it, as in u(0) - integral(u over domain). */
-static const double narrow_rounding = 1e-6, quadrature_error = 1e-4;
+constexpr double narrow_rounding = 1e-6;
+constexpr double quadrature_error = 1e-4;
 
 /* The least share of what its ties to other outputs ask for that an output's scale is given. */
-static const double least_lift = 0.3;
+constexpr double least_lift = 0.3;
 
 /* Means over the points at which a component and its change are finite. */
 typedef struct {
@@ -217,7 +218,7 @@ typedef struct {
 } Demands;
 
 static Demands demands(const Probe *probe, double negligible) {
-    Demands found = {0};
+    Demands found = {};
     for (const Component *c = probe->components; c < probe->components + probe->component_count; c++) {
         const double size = sqrt(c->value_square / c->change_square);
         if (!isfinite(size) || size <= negligible)

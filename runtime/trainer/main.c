@@ -40,7 +40,7 @@ static void describe_constant(FILE *stream, const PdecConstant *constant) {
 /* Whoever is handed a trainer may not have its program, so the help names all that can be changed. */
 static char *describe(PdecIsa isa, PdecArena *arena) {
     const PdecProgram *program = pdec_trainer.program;
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     fprintf(stream, "Trains %s in %s, and writes a run folder.\nIt holds code for %s; this processor runs %s.",
@@ -59,7 +59,7 @@ static char *describe(PdecIsa isa, PdecArena *arena) {
 }
 
 static PdecExit check_processor(PdecArena *arena) {
-    if (choose_isa(NULL) < PDEC_ISA_COUNT)
+    if (choose_isa(nullptr) < PDEC_ISA_COUNT)
         return PDEC_PROCEED;
     const char *help =
         pdec_arena_format(arena, "build it again with --cpu %s, or without --cpu", pdec_isa_name(pdec_isa_of_host()));
@@ -69,7 +69,7 @@ static PdecExit check_processor(PdecArena *arena) {
 }
 
 static PdecExit read_options(int argc, char **argv, PdecRunOptions *options, PdecArena *arena) {
-    char *about = describe(choose_isa(NULL), arena);
+    char *about = describe(choose_isa(nullptr), arena);
     const PdecFlagGroup groups[] = {pdec_run_flags(options), pdec_settings_flags(&options->training)};
     const PdecCommandLine line = {argv[0], "", about, 0, 0, groups, PDEC_LENGTH(groups)};
     PdecWords operands;
@@ -96,11 +96,11 @@ static PdecExit train(const PdecRanks *ranks, const PdecRunOptions *options, dou
 
 int main(int argc, char **argv) {
     const double started = pdec_clock();
-    const PdecRanks *joined = pdec_ranks_join(&(PdecRanks){0});
-    const PdecRanks *ranks = pdec_ranks_count(joined) > 1 ? joined : NULL;
+    const PdecRanks *joined = pdec_ranks_join(&(PdecRanks){});
+    const PdecRanks *ranks = pdec_ranks_count(joined) > 1 ? joined : nullptr;
     pdec_voice_hold(ranks);
     PdecArena *arena = pdec_arena_create();
-    PdecRunOptions options = {0};
+    PdecRunOptions options = {};
     PdecExit status = read_options(argc, argv, &options, arena);
     status = pdec_voice_settle(ranks, status == PDEC_PROCEED ? check_processor(arena) : status);
     if (status == PDEC_PROCEED)

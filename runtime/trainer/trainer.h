@@ -17,6 +17,6 @@ typedef struct {
 } PdecTrainer;
 
 extern const PdecTrainer pdec_trainer;
-extern const PdecCode *const pdec_trainer_codes[PDEC_ISA_COUNT]; /* NULL for those that were left out */
+extern const PdecCode *const pdec_trainer_codes[PDEC_ISA_COUNT]; /* nullptr for those that were left out */
 
 #endif

@@ -15,7 +15,7 @@ enum {
     STEPS = 20
 };
 
-static const double least_share = 0.7;
+constexpr double least_share = 0.7;
 
 typedef struct {
     double form, factor, pass; /* a pass is the values, Jᵀ times them, and two triangular solves */
@@ -58,7 +58,7 @@ static Parts time_parts(const Trial *trial) {
 
 static double step_seconds(const Trial *trial) {
     double rms[2], multipliers[2];
-    void *joint = pdec_joint_method.create(trial->training, trial->settings, NULL);
+    void *joint = pdec_joint_method.create(trial->training, trial->settings, nullptr);
     const double start = pdec_clock();
     for (size_t step = 0; step < STEPS; step++)
         pdec_joint_method.step(joint, &(PdecStepReport){0, rms, multipliers});

@@ -15,7 +15,7 @@ enum {
     PANEL_STRIDE = PANEL_ROWS + 8
 };
 
-static const double timing_seconds = 0.1;
+constexpr double timing_seconds = 0.1;
 
 typedef struct {
     const char *name;
@@ -89,14 +89,13 @@ static void subject_destroy(Subject *subject) {
     rig_destroy(&subject->rig);
 }
 
-static void weigh_squares(const void *context, const PdecTile *tile) {
-    (void)context;
+static void weigh_squares(const void *, const PdecTile *tile) {
     memcpy(tile->adjoints, tile->values, tile->count * sizeof(double));
 }
 
 static void call_gradient(const Subject *subject) {
     pdec_engine_load(subject->rig.engine, subject->rig.model);
-    pdec_engine_gradient(subject->rig.engine, subject->batch, weigh_squares, NULL, NULL, 0, subject->results);
+    pdec_engine_gradient(subject->rig.engine, subject->batch, weigh_squares, nullptr, nullptr, 0, subject->results);
 }
 
 static void call_values(const Subject *subject) {
@@ -177,7 +176,7 @@ static void print_gradient(Case shape, PdecPrecision precision, PdecIsa isa) {
 static bool is_picked(const char *name, char *const *words) {
     bool is_named = !*words;
     for (; *words; words++)
-        is_named |= strstr(name, *words) != NULL;
+        is_named |= strstr(name, *words) != nullptr;
     return is_named;
 }
 

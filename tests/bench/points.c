@@ -14,10 +14,10 @@ enum {
 };
 
 static void time_place(const char *name, const char *text) {
-    Placed placed = placed_create(text, NULL);
+    Placed placed = placed_create(text, nullptr);
     const double start = pdec_clock();
     PdecSource *source =
-        pdec_source_create(placed.instance, placed.term->place, placed.term->kernel, &(PdecDiagnostics){0});
+        pdec_source_create(placed.instance, placed.term->place, placed.term->kernel, &(PdecDiagnostics){});
     const double created = pdec_clock();
     PdecBatch *batch = pdec_source_draw(source, (PdecDraw){.count = POINTS});
     const double drawn = pdec_clock();

@@ -9,7 +9,7 @@ enum {
     ROUNDS = 5
 };
 
-static const double most_reduced_cost = 1.5;
+constexpr double most_reduced_cost = 1.5;
 
 static double step_seconds(const char *layers, size_t batch, const char *method) {
     char *text = pdec_format("space x in [-1, 1]\nparameter A in [0.2, 5], k in [1, 30], phi in [-0.5, 0.5]\n"
@@ -20,7 +20,7 @@ static double step_seconds(const char *layers, size_t batch, const char *method)
     Trial trial = trial_create(text);
     double least = INFINITY;
     for (size_t round = 0; round < ROUNDS; round++) {
-        pdec_train(trial.session, &trial.schedule, &(PdecObserver){0}, &trial.diagnostics);
+        pdec_train(trial.session, &trial.schedule, &(PdecObserver){}, &trial.diagnostics);
         const PdecHistory *history = &trial.session->history;
         const double *first = history->rows, *last = first + (history->count - 1) * history->width;
         least = fmin(least, (last[PDEC_HISTORY_SECONDS] - first[PDEC_HISTORY_SECONDS]) / (last[PDEC_HISTORY_STEP] - 1));

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void parse(const PdecProgram *program, const char *bytes, size_t size) {
     PdecDiagnostics diagnostics = {.stream = fopen("/dev/null", "w")};
     PdecModel *model = pdec_model_parse(program, "model", bytes, size, &diagnostics);
-    if ((model != NULL) == (diagnostics.error_count > 0))
+    if ((model != nullptr) == (diagnostics.error_count > 0))
         abort();
     pdec_model_destroy(model);
     fclose(diagnostics.stream);
@@ -18,7 +18,7 @@ static void parse(const PdecProgram *program, const char *bytes, size_t size) {
 
 /* The first two bytes say where the rest goes. */
 static void parse_spliced(const PdecModel *model, const uint8_t *data, size_t size) {
-    char *bytes = NULL;
+    char *bytes = nullptr;
     size_t length = 0;
     FILE *stream = open_memstream(&bytes, &length);
     pdec_model_write(stream, model);

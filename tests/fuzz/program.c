@@ -9,7 +9,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    char *text = memcpy(PDEC_NEW(char, size + 1), bytes, size), *printed = NULL;
+    char *text = memcpy(PDEC_NEW(char, size + 1), bytes, size), *printed = nullptr;
     size_t length = 0;
     FILE *stream = open_memstream(&printed, &length);
     Problem *problem = problem_check(&(CheckRequest){.file = {"fuzz.pde", text}}, &(PdecDiagnostics){.stream = stream});

@@ -8,7 +8,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static const PdecPartial partials[] = {{0}, {2, {0, 1}}};
+static const PdecPartial partials[] = {{}, {2, {0, 1}}};
 static const double point[] = {0.25, 0.5};
 
 static void expect(bool is_read, PdecDiagnostics *diagnostics) {

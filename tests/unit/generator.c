@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct {
@@ -68,7 +67,7 @@ static void write_residual(Writer *writer) {
 }
 
 char *generate_program(uint64_t seed) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     Writer writer = {open_memstream(&text, &size), seed, 0, 0};
     writer.top_order = 1 + below(&writer, 4);

@@ -49,7 +49,7 @@ static Node unit(const Problem *problem, const PdecLayer *layer, const Node *inp
 Oracle *oracle_create(Problem *problem, const PdecModel *model) {
     Oracle *oracle = PDEC_NEW(Oracle, 1);
     *oracle = (Oracle){problem, model, PDEC_MAKE(problem->arena, Node, problem->program.output_total)};
-    const Node *previous = NULL;
+    const Node *previous = nullptr;
     for (const PdecLayer *layer = model->layers; layer < model->layers + model->layer_count; layer++) {
         Node *units = PDEC_MAKE(problem->arena, Node, layer->outputs);
         Node *outputs = oracle->outputs + problem->program.networks[layer->network].first_output;
@@ -58,7 +58,7 @@ Oracle *oracle_create(Problem *problem, const PdecModel *model) {
             if (layer->activation == PDEC_HEAD)
                 outputs[i] = node_add(problem->graph, outputs[i], units[i]);
         }
-        previous = layer->activation == PDEC_HEAD ? NULL : units;
+        previous = layer->activation == PDEC_HEAD ? nullptr : units;
     }
     return oracle;
 }
@@ -117,7 +117,7 @@ static double leaf_value(const void *context, const NodeInfo *leaf, const double
 }
 
 double oracle_value(Oracle *oracle, const double *weights, const PdecBatch *batch, size_t component, size_t point) {
-    Where where = {oracle, weights, batch, point, {0}};
+    Where where = {oracle, weights, batch, point, {}};
     for (size_t i = 0; i < oracle->problem->program.coordinate_count; i++)
         where.coordinates[i] = pdec_batch_column(batch, i)[point];
     return node_evaluate(oracle->problem->graph, oracle->problem->kernels[batch->kernel].components.nodes[component],

@@ -4,7 +4,7 @@
 #include <string.h>
 
 Placed placed_create(const char *text, const char *table) {
-    Placed placed = {0};
+    Placed placed = {};
     size_t size;
     PdecDiagnostics diagnostics = {.stream = open_memstream(&placed.messages, &size)};
     const CheckRequest request = {.file = {"place.pde", text}, .is_partial = true};
@@ -13,7 +13,7 @@ Placed placed_create(const char *text, const char *table) {
         const PdecProgram *program = placed.compiled->program;
         const PdecFileContent file = {"table.csv", table, table ? strlen(table) : 0};
         placed.term = &program->terms[program->term_count - 1];
-        placed.instance = pdec_instance_create(program, placed.compiled->code, NULL, &file, &diagnostics);
+        placed.instance = pdec_instance_create(program, placed.compiled->code, nullptr, &file, &diagnostics);
     }
     if (placed.instance)
         placed.source = pdec_source_create(placed.instance, placed.term->place, placed.term->kernel, &diagnostics);
@@ -35,5 +35,5 @@ const double *placed_normal(const Placed *placed, const PdecBatch *batch, size_t
     for (size_t i = 0; i < kernel->input_count; i++)
         if (program->inputs[kernel->inputs[i]].kind == PDEC_NORMAL && program->inputs[kernel->inputs[i]].axis == axis)
             return pdec_batch_column(batch, program->coordinate_count + i);
-    return NULL;
+    return nullptr;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     Compiled *compiled;
     PdecInstance *instance;
-    PdecSource *source; /* NULL where anything on the way was refused */
+    PdecSource *source; /* nullptr where anything on the way was refused */
     const PdecTerm *term;
     char *messages;
 } Placed;

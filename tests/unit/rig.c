@@ -28,7 +28,7 @@ static size_t add_layers(const PdecNetwork *network, size_t index, PdecLayer *la
 }
 
 static PdecModel *random_model(const PdecProgram *program, uint64_t seed) {
-    PdecLayer layers[MOST_LAYERS] = {{0}};
+    PdecLayer layers[MOST_LAYERS] = {};
     size_t count = 0;
     for (size_t n = 0; n < program->network_count; n++)
         count += add_layers(&program->networks[n], n, layers + count);
@@ -50,7 +50,7 @@ Rig rig_create(const char *text, PdecPrecision precision, PdecIsa isa, uint64_t 
     Rig rig = {.compiled = compile(&(CheckRequest){.file = {"rig.pde", text}}, precision, isa, &diagnostics)};
     if (!rig.compiled)
         abort();
-    rig.instance = pdec_instance_create(rig.compiled->program, rig.compiled->code, NULL, NULL, &diagnostics);
+    rig.instance = pdec_instance_create(rig.compiled->program, rig.compiled->code, nullptr, nullptr, &diagnostics);
     rig.model = random_model(rig.compiled->program, seed);
     rig.engine = pdec_engine_create(rig.instance);
     pdec_engine_load(rig.engine, rig.model);

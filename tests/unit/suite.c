@@ -7,7 +7,7 @@
 int suite_run(int argc, char **argv, const Test *tests, size_t count) {
     if (CU_initialize_registry() != CUE_SUCCESS)
         return 1;
-    CU_pSuite suite = CU_add_suite(argv[0], NULL, NULL);
+    CU_pSuite suite = CU_add_suite(argv[0], nullptr, nullptr);
     for (size_t i = 0; i < count; i++)
         if (argc < 2 || strstr(tests[i].name, argv[1]))
             CU_add_test(suite, tests[i].name, tests[i].run);

@@ -12,7 +12,7 @@
 #define PLANE "space x in [0, 1], y in [0, 2] time t in [0, 3] network [u, v](x, y, t) let U = [u, v] "
 
 static Problem *check_with(const char *text, const char *setting) {
-    const CheckRequest request = {{"test.pde", text}, &setting, setting != NULL, .is_partial = true};
+    const CheckRequest request = {{"test.pde", text}, &setting, setting != nullptr, .is_partial = true};
     Problem *problem = problem_check(&request, &(PdecDiagnostics){.stream = stderr});
     CU_ASSERT_PTR_NOT_NULL_FATAL(problem);
     return problem;
@@ -39,7 +39,7 @@ static double component_value(const Problem *problem, size_t kernel, size_t comp
 
 static void assert_same(const char *declarations, const char *left, const char *right) {
     char *text = pdec_format("%s reference %s = %s", declarations, left, right);
-    Problem *problem = check_with(text, NULL);
+    Problem *problem = check_with(text, nullptr);
     const PdecTerm *term = &problem->program.terms[0];
     for (size_t c = 0; c < term->component_count; c++) {
         const double expected = component_value(problem, term->kernel, term->component_count + c);
@@ -94,7 +94,7 @@ static void sums_and_integrals_are_written_out(void) {
 }
 
 static void a_refined_kernel_doubles_the_nodes_also_within_a_let(void) {
-    Problem *problem = check_with("let I = integral(s^2, s, 0, 1, nodes = 1) output I, 1", NULL);
+    Problem *problem = check_with("let I = integral(s^2, s, 0, 1, nodes = 1) output I, 1", nullptr);
     const PdecOutput *outputs = problem->program.outputs;
     ASSERT_NEAR(component_value(problem, outputs[0].kernel, 0), 0.25, 1e-15);
     ASSERT_NEAR(component_value(problem, outputs[0].refined, 0), 1.0 / 3, 1e-15);
@@ -103,7 +103,7 @@ static void a_refined_kernel_doubles_the_nodes_also_within_a_let(void) {
 }
 
 static void inequalities_hold_at_or_below_zero(void) {
-    Problem *problem = check_with("space x in [0, 1] network u(x) constraint 2 >= u >= x", NULL);
+    Problem *problem = check_with("space x in [0, 1] network u(x) constraint 2 >= u >= x", nullptr);
     const PdecTerm *term = &problem->program.terms[0];
     CU_ASSERT_FATAL(term->component_count == 2 && term->is_inequality[0] && term->is_inequality[1]);
     ASSERT_NEAR(component_value(problem, term->kernel, 0), exp(0.15) - 2, 1e-15);
@@ -114,7 +114,7 @@ static void inequalities_hold_at_or_below_zero(void) {
 /* `spans` has a digit for each coordinate. */
 static void assert_place(const char *terms, const char *expected, const char *spans) {
     char *text = pdec_format("%s %s", PLANE, terms);
-    Problem *problem = check_with(text, NULL);
+    Problem *problem = check_with(text, nullptr);
     const size_t place = problem->program.terms[problem->program.term_count - 1].place;
     if (strcmp(describe_place(problem, place), expected) != 0)
         fprintf(stderr, "%s\nlies on %s\n", terms, describe_place(problem, place));
@@ -150,7 +150,7 @@ static void a_place_spans_what_its_term_and_the_domain_read(void) {
 
 static void an_objective_splits_into_its_integrals(void) {
     Problem *problem =
-        check_with(PLANE "minimize integral(u^2 over domain) - 3*integral(v over boundary where x = 1)", NULL);
+        check_with(PLANE "minimize integral(u^2 over domain) - 3*integral(v over boundary where x = 1)", nullptr);
     const PdecProgram *program = &problem->program;
     CU_ASSERT_EQUAL_FATAL(program->term_count, 2);
     CU_ASSERT_STRING_EQUAL(describe_place(problem, program->terms[1].place), "the boundary where x = 1");
@@ -160,7 +160,8 @@ static void an_objective_splits_into_its_integrals(void) {
 }
 
 static void a_point_load_leaves_the_energy_its_own_place(void) {
-    Problem *problem = check_with("space x in [0, 1] network u(x) minimize integral(u_x^2/2 over domain) - u(1)", NULL);
+    Problem *problem =
+        check_with("space x in [0, 1] network u(x) minimize integral(u_x^2/2 over domain) - u(1)", nullptr);
     CU_ASSERT_EQUAL_FATAL(problem->program.term_count, 2);
     CU_ASSERT_STRING_EQUAL(describe_place(problem, problem->program.terms[0].place), "the domain");
     CU_ASSERT_STRING_EQUAL(describe_place(problem, problem->program.terms[1].place), "the domain where x = 1");
@@ -169,7 +170,7 @@ static void a_point_load_leaves_the_energy_its_own_place(void) {
 
 static void columns_stand_for_coordinates_and_values(void) {
     Problem *problem =
-        check_with(PLANE "data u(\"East\", y, 1) = \"Head\" from \"a.csv\" data u, v from \"a.csv\"", NULL);
+        check_with(PLANE "data u(\"East\", y, 1) = \"Head\" from \"a.csv\" data u, v from \"a.csv\"", nullptr);
     const PdecProgram *program = &problem->program;
     const char *const *columns = program->places[program->terms[0].place].columns;
     CU_ASSERT(strcmp(columns[0], "East") == 0 && strcmp(columns[1], "y") == 0 && !columns[2]);
@@ -195,15 +196,15 @@ static void settings_reach_what_derives_from_them(void) {
 }
 
 static void a_computed_scale_fixes_the_range_that_it_rests_on(void) {
-    Problem *problem =
-        check_with("const L = 3, H = 2 space x in [0, L], y in [0, H] network u(x, y) = mlp(inputs = [x^2, y])", NULL);
+    Problem *problem = check_with(
+        "const L = 3, H = 2 space x in [0, L], y in [0, H] network u(x, y) = mlp(inputs = [x^2, y])", nullptr);
     CU_ASSERT(problem->program.constants[0].fixes_shape && !problem->program.constants[1].fixes_shape);
     problem_destroy(problem);
 }
 
 static void features_lie_within_one(void) {
     Problem *problem = check_with(
-        "space x in [-0.7, 3.3] periodic, y in [0, 2] network u(x, y) = mlp(inputs = [x, y, 100*y^2])", NULL);
+        "space x in [-0.7, 3.3] periodic, y in [0, 2] network u(x, y) = mlp(inputs = [x, y, 100*y^2])", nullptr);
     const Nodes features = problem->networks[0].features;
     const double expected[] = {0, -1, -0.5, -0.875};
     CU_ASSERT_EQUAL_FATAL(features.count, 4);

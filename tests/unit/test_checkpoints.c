@@ -27,8 +27,7 @@ typedef struct {
     size_t count;
 } Shelf;
 
-static bool shelve(void *context, const PdecSession *session, const PdecModel *best) {
-    (void)best;
+static bool shelve(void *context, const PdecSession *session, const PdecModel *) {
     Shelf *shelf = context;
     PdecState *copy = shelf->states[shelf->count++] = pdec_state_create();
     size_t count = 0;
@@ -40,9 +39,9 @@ static bool shelve(void *context, const PdecSession *session, const PdecModel *b
 
 static void every_checkpoint_resumes_to_the_same_bits(void) {
     Trial trial = trial_create(stages);
-    pdec_train(trial.session, &trial.schedule, &(PdecObserver){0}, &trial.diagnostics);
+    pdec_train(trial.session, &trial.schedule, &(PdecObserver){}, &trial.diagnostics);
     PdecModel *unbroken = pdec_model_copy(trial.training->model);
-    Shelf shelf = {0};
+    Shelf shelf = {};
     trial_restart(&trial);
     pdec_train(trial.session, &trial.schedule, &(PdecObserver){.context = &shelf, .checkpoint = shelve},
                &trial.diagnostics);
@@ -51,7 +50,7 @@ static void every_checkpoint_resumes_to_the_same_bits(void) {
     for (size_t s = 0; s < shelf.count; s++) {
         trial_restart(&trial);
         CU_ASSERT_FATAL(pdec_session_restore(trial.session, shelf.states[s]));
-        pdec_train(trial.session, &trial.schedule, &(PdecObserver){0}, &trial.diagnostics);
+        pdec_train(trial.session, &trial.schedule, &(PdecObserver){}, &trial.diagnostics);
         CU_ASSERT(have_same_bits(trial.training->model, unbroken));
         CU_ASSERT_EQUAL(trial.session->history.count, 15);
     }
@@ -60,7 +59,7 @@ static void every_checkpoint_resumes_to_the_same_bits(void) {
 }
 
 static void long_history_is_thinned_evenly(void) {
-    const PdecProgram program = {0};
+    const PdecProgram program = {};
     PdecHistory history = pdec_history_create(&program);
     double none = 0;
     for (size_t step = 1; step <= 20002; step++)
@@ -78,7 +77,7 @@ static void model_file_is_read_whole_or_refused(void) {
         "network [u, v](x, a) = mlp(layers = [2], gates = [a])\nnetwork w(x) = mlp(layers = [2], fourier = 1)\n"
         "equation [u_x, v, w] = [k[1], k[2], 3]\ntrain penalty\n");
     const PdecModel *model = trial.training->model;
-    char *bytes = NULL;
+    char *bytes = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&bytes, &size);
     pdec_model_write(stream, model);

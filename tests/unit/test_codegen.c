@@ -8,7 +8,6 @@
 
 #include <cblas.h>
 #include <float.h>
-#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +18,7 @@ static double activate(const Rig *rig, double x) {
     alignas(PDEC_ALIGNMENT) union {
         float narrow[4 * (1 + PDEC_CELLS_AT_ONCE) * PDEC_MAX_LANES];
         double wide[2 * (1 + PDEC_CELLS_AT_ONCE) * PDEC_MAX_LANES];
-    } sums = {{0}}, units, saved;
+    } sums = {}, units, saved;
     if (program->precision == PDEC_F32)
         sums.narrow[0] = (float)x;
     else
@@ -63,7 +62,7 @@ static void activations_are_good_to_four_ulp(void) {
 }
 
 static void check_functions(PdecPrecision precision, PdecIsa isa) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     fputs("space x in [0.1, 0.9], y in [-2, 2] network u(x) reference [u, x^y", stream);
@@ -125,7 +124,7 @@ static void gram_matrices_match_openblas(void) {
 }
 
 static Plan *plan_of(const char *text) {
-    return compile_plan(&(CheckRequest){.file = {"test.pde", text}}, PDEC_F32, &(PdecDiagnostics){0});
+    return compile_plan(&(CheckRequest){.file = {"test.pde", text}}, PDEC_F32, &(PdecDiagnostics){});
 }
 
 static void check_plan(const char *equation, size_t streams, size_t hoisted) {

@@ -31,7 +31,7 @@ static void numbers_match_printf(void) {
 }
 
 static void assert_cell(const char *text, const char *expected) {
-    char *cell = NULL;
+    char *cell = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&cell, &size);
     pdec_csv_text(stream, text);

@@ -55,7 +55,7 @@ static void pseudo_inverse_matches_lapack(void) {
                 gram[r * rows + s] = gram[s * rows + r] = dot(count, jacobian[r], jacobian[s]);
         }
         pdec_pseudo_solve(rows, gram, ours, gram + rows * rows, PDEC_F64);
-        dense_multipliers(rows, count, jacobian, (double[ROOM]){0}, dense);
+        dense_multipliers(rows, count, jacobian, (double[ROOM]){}, dense);
         for (size_t r = 0; r < rows; r++)
             ASSERT_NEAR(ours[r], dense[r], 1e-7 * sqrt(dot(rows, dense, dense)));
     }
@@ -90,15 +90,15 @@ static void gradient_matches_differences(void) {
         trial.training->step = 0;
         PdecDescent *descent = pdec_dual_method.create(trial.training, &settings, &trial.diagnostics);
         for (size_t step = 0; step < 5; step++)
-            step_once(&trial, &pdec_dual_method, descent, (double[MOST_ROWS]){0});
+            step_once(&trial, &pdec_dual_method, descent, (double[MOST_ROWS]){});
         double gradient[ROOM];
         pdec_loss_evaluate(descent->loss, model, gradient);
         for (size_t i = 0; i < model->parameter_count; i++) {
             const double weight = model->weights[i], h = 1e-6;
             model->weights[i] = weight + h;
-            const double above = pdec_loss_evaluate(descent->loss, model, NULL);
+            const double above = pdec_loss_evaluate(descent->loss, model, nullptr);
             model->weights[i] = weight - h;
-            const double below = pdec_loss_evaluate(descent->loss, model, NULL);
+            const double below = pdec_loss_evaluate(descent->loss, model, nullptr);
             model->weights[i] = weight;
             ASSERT_NEAR(gradient[i], (above - below) / (2 * h), 1e-6 * (1 + fabs(gradient[i])));
         }
@@ -141,7 +141,7 @@ static void reduced_step_is_tanabes(void) {
                    "tanabe(mode = reduced, optimizer = sgd, rate = 0.01)");
     PdecDescent *descent = pdec_reduced_method.create(trial.training, trial.settings, &trial.diagnostics);
     const size_t count = trial.training->model->parameter_count;
-    double direction[ROOM] = {0}, jacobian[3][ROOM] = {{0}}, dense[3], ours[4];
+    double direction[ROOM] = {}, jacobian[3][ROOM] = {}, dense[3], ours[4];
     pdec_loss_term(descent->loss, &descent->loss->terms[0], direction);
     for (size_t r = 0; r < 3; r++)
         dense[r] = pdec_loss_term(descent->loss, &descent->loss->terms[1 + r], jacobian[r]);
@@ -167,7 +167,7 @@ static void pointwise_step_is_the_mean_of_tanabes(void) {
     PdecDescent *descent = pdec_pointwise_method.create(trial.training, trial.settings, &trial.diagnostics);
     const PdecBatch *batch = descent->loss->terms[1].sample.batch;
     const size_t count = trial.training->model->parameter_count;
-    double objective[ROOM] = {0}, direction[ROOM], rows[ROOM][ROWS * POINTS];
+    double objective[ROOM] = {}, direction[ROOM], rows[ROOM][ROWS * POINTS];
     pdec_loss_term(descent->loss, &descent->loss->terms[0], objective);
     memcpy(direction, objective, sizeof direction);
     double *values = pdec_batch_values(trial.training, batch);
@@ -185,7 +185,7 @@ static void pointwise_step_is_the_mean_of_tanabes(void) {
             for (size_t i = 0; i < count; i++)
                 direction[i] += batch->weights[point] * dense[r] * jacobian[r][i];
     }
-    assert_step_is(&trial, &pdec_pointwise_method, descent, direction, (double[2]){0});
+    assert_step_is(&trial, &pdec_pointwise_method, descent, direction, (double[2]){});
     free(values);
     pdec_pointwise_method.destroy(descent);
     trial_destroy(&trial);
@@ -200,7 +200,7 @@ static void constraints_decay_exponentially(void) {
                                   : "tanabe(mode = reduced, optimizer = sgd, rate = 5e-4, steps = 2000, batch = 16)");
         const double before = pdec_term_measure(trial.training, 1, 1, false).rms,
                      misfit = pdec_term_measure(trial.training, 0, 99, false).rms;
-        pdec_train(trial.session, &trial.schedule, &(PdecObserver){0}, &trial.diagnostics);
+        pdec_train(trial.session, &trial.schedule, &(PdecObserver){}, &trial.diagnostics);
         ASSERT_NEAR(pow(pdec_term_measure(trial.training, 1, 1, false).rms / before, power), exp(-1), 2e-3);
         CU_ASSERT(pdec_term_measure(trial.training, 0, 99, false).rms != misfit);
         trial_destroy(&trial);
@@ -220,7 +220,7 @@ static double rosenbrock(void *context) {
 }
 
 static void descend_valley(PdecOptimizer *optimizer, double rate, size_t steps, double tolerance) {
-    Valley valley = {{-1.2, 1}, {0}};
+    Valley valley = {{-1.2, 1}, {}};
     PdecMove move = {pdec_state_create(), 0, rate, valley.point, 2, 0, valley.gradient, rosenbrock, &valley};
     for (bool has_moved = true; has_moved && move.step < steps; move.step++) {
         move.loss = rosenbrock(&valley);

@@ -12,7 +12,7 @@
 #define PLANE "space x in [0, 1], y in [0, 2] network u(x, y) "
 
 static const double xs[] = {0, 0.1, 0.35, 0.5, 0.8, 1}, ys[] = {0, 0.5, 0.7, 1.6, 2};
-static const PdecPartial value = {0}, by_x = {1, {0}}, by_y = {1, {1}}, by_xy = {2, {0, 1}}, by_xx = {2, {0, 0}};
+static const PdecPartial value = {}, by_x = {1, {0}}, by_y = {1, {1}}, by_xy = {2, {0, 1}}, by_xx = {2, {0, 0}};
 
 /* On an uneven grid, with the rows shuffled. */
 static Placed tabulate(const char *interpolation, double (*function)(double, double)) {

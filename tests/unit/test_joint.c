@@ -34,12 +34,12 @@ static void check_cholesky(const PdecCode *code, size_t order) {
             matrix[i * stride + j] = random_gram(order, i, j);
             vector[i] += matrix[i * stride + j] * (double)j;
         }
-    CU_ASSERT(pdec_cholesky_factor(code, NULL, matrix, order, stride));
+    CU_ASSERT(pdec_cholesky_factor(code, nullptr, matrix, order, stride));
     pdec_cholesky_solve(matrix, order, stride, vector);
     for (size_t i = 0; i < order; i++)
         ASSERT_NEAR(vector[i], (double)i, 1e-9);
     matrix[(order - 1) * (stride + 1)] = -1;
-    CU_ASSERT_FALSE(pdec_cholesky_factor(code, NULL, matrix, order, stride));
+    CU_ASSERT_FALSE(pdec_cholesky_factor(code, nullptr, matrix, order, stride));
     free(matrix);
     free(vector);
 }
@@ -83,7 +83,7 @@ static void add_jv(const PdecSystem *system, const double *direction, double *sl
 static void check_normal_equations(const Trial *trial, size_t batch, bool is_wide, bool is_sharp) {
     const size_t count = trial->training->model->parameter_count;
     const double damping = 1e-3;
-    double *residuals = NULL, *mobility = PDEC_NEW(double, 3 * count);
+    double *residuals = nullptr, *mobility = PDEC_NEW(double, 3 * count);
     double *gradient = mobility + count, *step = gradient + count;
     PdecSystem *system = linearised_system(trial, batch, &residuals);
     CU_ASSERT_EQUAL(system->row_count < count, is_wide);
@@ -117,7 +117,7 @@ static void each_gram_matrix_solves_the_normal_equations(void) {
 static void sharpening_allows_a_damping_below_rounding(void) {
     Trial trial = trial_create(MIXED);
     const size_t count = trial.training->model->parameter_count;
-    double *residuals = NULL, *mobility = PDEC_NEW(double, count);
+    double *residuals = nullptr, *mobility = PDEC_NEW(double, count);
     PdecSystem *system = linearised_system(&trial, 700, &residuals);
     for (size_t p = 0; p < count; p++)
         mobility[p] = 1;
@@ -136,7 +136,7 @@ static void sharpening_allows_a_damping_below_rounding(void) {
 /* x += b - A x diverges for this diagonal A, whose three distinct entries four trials pin down. */
 static void mixing_solves_what_iteration_cannot(void) {
     const double diagonal[] = {0.3, 1.2, 5, 5};
-    double trial[4] = {0}, correction[4], gradient[4];
+    double trial[4] = {}, correction[4], gradient[4];
     PdecMixing mixing = pdec_mixing_create(4);
     for (size_t k = 0; k < 4; k++) {
         for (size_t p = 0; p < 4; p++) {
@@ -190,7 +190,7 @@ static double merit_with(const Trial *trial, const PdecSystem *system, size_t pa
 static void the_gradient_is_the_merits(void) {
     Trial trial = trial_create(MIXED);
     const size_t count = trial.training->model->parameter_count;
-    double *residuals = NULL, *gradient = PDEC_NEW(double, count);
+    double *residuals = nullptr, *gradient = PDEC_NEW(double, count);
     PdecSystem *system = linearised_system(&trial, 40, &residuals);
     pdec_system_add_linear(system, gradient);
     pdec_system_add_transposed(system, residuals, gradient);

@@ -110,7 +110,7 @@ static void check_program(const char *text, PdecPrecision precision, PdecIsa isa
 
 static void random_programs_match_the_oracle(void) {
     const char *wanted = getenv("PDEC_PROGRAMS");
-    for (uint64_t seed = 0, isa = 0; seed < (wanted ? strtoull(wanted, NULL, 10) : PROGRAMS); seed++) {
+    for (uint64_t seed = 0, isa = 0; seed < (wanted ? strtoull(wanted, nullptr, 10) : PROGRAMS); seed++) {
         do
             isa = (isa + 1) % PDEC_ISA_COUNT;
         while (!pdec_isa_runs_here((PdecIsa)isa));

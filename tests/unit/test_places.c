@@ -26,7 +26,7 @@ typedef struct {
 } Case;
 
 static Placed place(const char *text) {
-    const Placed placed = placed_create(text, NULL);
+    const Placed placed = placed_create(text, nullptr);
     if (!placed.source)
         fprintf(stderr, "\n%s\n%s", text, placed.messages);
     CU_ASSERT_PTR_NOT_NULL_FATAL(placed.source);
@@ -35,7 +35,7 @@ static Placed place(const char *text) {
 
 static double quadrature_total(const Placed *placed) {
     PdecLocus *locus =
-        pdec_locus_create(placed->instance, &placed->compiled->program->places[placed->term->place], NULL);
+        pdec_locus_create(placed->instance, &placed->compiled->program->places[placed->term->place], nullptr);
     const PdecPoints nodes = pdec_locus_quadrature(locus, 0);
     const double total = pdec_points_total(&nodes, 0);
     free(nodes.rows);
@@ -191,7 +191,7 @@ static void parts_of_unlike_dimension_are_refused(void) {
     const char *const texts[] = {SQUARE "boundary u = 0 where x = 1 or (x = -1 and y = 0)",
                                  SQUARE "equation u = 0 where x < 0 or x = 0.5"};
     for (size_t i = 0; i < PDEC_LENGTH(texts); i++) {
-        Placed placed = placed_create(texts[i], NULL);
+        Placed placed = placed_create(texts[i], nullptr);
         CU_ASSERT(!placed.source && strstr(placed.messages, "different dimensions"));
         placed_destroy(&placed);
     }
@@ -205,7 +205,7 @@ static void too_many_alternatives_are_refused(void) {
         free(text);
         text = longer;
     }
-    Placed placed = placed_create(text, NULL);
+    Placed placed = placed_create(text, nullptr);
     CU_ASSERT(!placed.source && strstr(placed.messages, "1,024 ways"));
     placed_destroy(&placed);
     free(text);
@@ -215,7 +215,7 @@ static void empty_places_are_refused(void) {
     const char *const texts[] = {SQUARE "boundary u = 0 where x^2 + y^2 = 0.25", SQUARE "equation u = 0 where x > 1",
                                  RING "equation u = 0 where x = 0 and y = 0", LINE "boundary u = 0 where 0 < x < 1"};
     for (size_t i = 0; i < PDEC_LENGTH(texts); i++) {
-        Placed placed = placed_create(texts[i], NULL);
+        Placed placed = placed_create(texts[i], nullptr);
         CU_ASSERT(!placed.source && strstr(placed.messages, "no points"));
         placed_destroy(&placed);
     }
@@ -243,7 +243,7 @@ static void normals_are_exact_and_outward(void) {
 static void points_are_even(void) {
     Placed placed = place(CUBE "domain x^2 + y^2 + z^2 <= 0.81 boundary u = 0");
     PdecBatch *batch = pdec_source_draw(placed.source, (PdecDraw){.key = 5, .count = 4000});
-    double zones[10] = {0};
+    double zones[10] = {};
     for (size_t i = 0; i < batch->count; i++)
         zones[(size_t)((pdec_batch_column(batch, 2)[i] + 0.9) / 0.180001)]++;
     for (size_t i = 0; i < 10; i++)
@@ -315,7 +315,7 @@ static void integrals_follow_a_moving_domain(void) {
     PdecBatch *batch = pdec_source_draw(placed.source, (PdecDraw){.key = 2, .count = 3});
     const PdecBatch *nodes = batch->integrals[0];
     CU_ASSERT_FATAL(nodes->runs == 3);
-    double moments[3] = {0};
+    double moments[3] = {};
     for (size_t i = 0; i < nodes->count; i++)
         moments[i / (nodes->count / 3)] += nodes->weights[i] * pow(pdec_batch_column(nodes, 0)[i], 2);
     for (size_t i = 0; i < 3; i++)
@@ -360,8 +360,8 @@ static void terms_that_share_a_table_keep_their_own_rows(void) {
         Placed placed = placed_create(SQUARE "data u = \"a\" from \"t.csv\" data u = \"b\" from \"t.csv\"", tables[t]);
         CU_ASSERT_PTR_NOT_NULL_FATAL(placed.source);
         const PdecTerm *first = placed.term - 1;
-        PdecSource *other = pdec_source_create(placed.instance, first->place, first->kernel, &(PdecDiagnostics){0});
-        CU_ASSERT_EQUAL_FATAL(other != NULL, t == 0);
+        PdecSource *other = pdec_source_create(placed.instance, first->place, first->kernel, &(PdecDiagnostics){});
+        CU_ASSERT_EQUAL_FATAL(other != nullptr, t == 0);
         const PdecSource *sources[] = {placed.source, other};
         static const double xs[][2] = {{0, 0.5}, {0.5, 1}}, values[][2] = {{5, 6}, {2, 3}};
         for (size_t s = 0; s < PDEC_LENGTH(sources) && sources[s]; s++) {

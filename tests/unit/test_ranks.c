@@ -43,14 +43,9 @@ static void maximum_with_stray(double *numbers, size_t count) {
     numbers[0] += count == 2;
 }
 
-static void gather_nothing(void *words, const size_t *starts) {
-    (void)words;
-    (void)starts;
-}
+static void gather_nothing(void *, const size_t *) {}
 
-static bool count_checkpoint(void *context, const PdecSession *session, const PdecModel *best) {
-    (void)session;
-    (void)best;
+static bool count_checkpoint(void *context, const PdecSession *, const PdecModel *) {
     ++*(size_t *)context;
     return true;
 }
@@ -62,7 +57,7 @@ static void ranks_that_drift_apart_stop_without_a_checkpoint(void) {
     trial.instance->ranks = &ranks;
     size_t checkpoints = 0;
     const PdecObserver observer = {.context = &checkpoints, .checkpoint = count_checkpoint, .interval = 1e9};
-    PdecDiagnostics silent = {0};
+    PdecDiagnostics silent = {};
     CU_ASSERT_EQUAL(pdec_train(trial.session, &trial.schedule, &observer, &silent), PDEC_ENDED_IN_ERROR);
     CU_ASSERT(trial.session->steps == 1 && silent.error_count == 1 && checkpoints == 0);
     trial_destroy(&trial);

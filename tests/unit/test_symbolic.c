@@ -18,8 +18,7 @@ typedef struct {
     double value;
 } Sample;
 
-static double coordinate_value(const void *point, const NodeInfo *leaf, const double *arguments) {
-    (void)arguments;
+static double coordinate_value(const void *point, const NodeInfo *leaf, const double *) {
     return ((const double *)point)[leaf->index];
 }
 
@@ -30,8 +29,8 @@ static Sample random_sample(Graph *graph, const double *point, uint64_t key, int
     if (depth == 0)
         return (Sample){node_number(graph, (double)(pick / 4 % 7) / 2 - 1), (double)(pick / 4 % 7) / 2 - 1};
     const Op op = (Op)(pick % 2 ? OP_ADD + pick / 2 % (OP_LESS - OP_ADD) : OP_IF + pick / 2 % (OP_COUNT - OP_IF));
-    Node operands[3] = {0};
-    double values[3] = {0};
+    Node operands[3] = {};
+    double values[3] = {};
     for (size_t i = 0; i < operator_info(op)->arity; i++) {
         const Sample operand = random_sample(graph, point, pdec_key(key, i + 1), depth - 1);
         operands[i] = operand.node;
@@ -121,7 +120,7 @@ static void equal_expressions_are_one_node(void) {
 static void too_high_a_derivative_is_flagged(void) {
     Graph *graph = graph_create();
     const Node x = node_leaf(graph, OP_COORDINATE, 0);
-    Node call = node_call(graph, OP_CALL, 0, (PdecPartial){0}, &x, 1);
+    Node call = node_call(graph, OP_CALL, 0, (PdecPartial){}, &x, 1);
     for (size_t order = 0; order < PDEC_MAX_ORDER; order++)
         call = node_derive(graph, call, x);
     CU_ASSERT_FALSE(graph_overflowed(graph));

@@ -7,7 +7,7 @@
 static void assert_tree(const char *text, const char *expected) {
     PdecArena *arena = pdec_arena_create();
     const Tree *tree = syntax_parse(arena, (PdecText){"test.pde", text}, &(PdecDiagnostics){.stream = stderr});
-    char *printed = NULL;
+    char *printed = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&printed, &size);
     if (tree)
@@ -50,7 +50,7 @@ static void pasted_text_means_what_it_shows(void) {
 
 static void a_pasted_minus_may_stand_in_an_exponent(void) {
     PdecArena *arena = pdec_arena_create();
-    const Expr *sum = syntax_parse_expression(arena, (PdecText){"test", "2e−3+1"}, &(PdecDiagnostics){0});
+    const Expr *sum = syntax_parse_expression(arena, (PdecText){"test", "2e−3+1"}, &(PdecDiagnostics){});
     CU_ASSERT(sum && expr_operand(sum, 0)->number == 2e-3);
     CU_ASSERT(sum && strcmp(expr_source(arena, expr_operand(sum, 1)), "1") == 0);
     pdec_arena_destroy(arena);
@@ -59,7 +59,7 @@ static void a_pasted_minus_may_stand_in_an_exponent(void) {
 static void statements_know_their_spans(void) {
     PdecArena *arena = pdec_arena_create();
     const char *text = "# a comment\nlet f = 1 + # why\n  2\nnetwork [u, v](x)";
-    const Tree *tree = syntax_parse(arena, (PdecText){"test.pde", text}, &(PdecDiagnostics){0});
+    const Tree *tree = syntax_parse(arena, (PdecText){"test.pde", text}, &(PdecDiagnostics){});
     CU_ASSERT_FATAL(tree && tree->count == 2);
     CU_ASSERT_STRING_EQUAL(expr_source(arena, tree->statements[0].whole), "let f = 1 + 2");
     CU_ASSERT_STRING_EQUAL(tree->statements[1].bindings[0].names.items[1]->text, "v");

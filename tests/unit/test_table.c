@@ -28,7 +28,7 @@ static char *read_text(const char *text, PdecQuery query, PdecColumns *columns) 
 static void check_clean(const char *text, PdecQuery query) {
     PdecColumns columns;
     char *messages = read_text(text, query, &columns);
-    const double *x = columns.values, *h = x ? x + columns.stride : NULL;
+    const double *x = columns.values, *h = x ? x + columns.stride : nullptr;
     const bool is_same = columns.row_count == 2 && x && x[0] == 0.5 && x[1] == -2 && h[0] == 1.5e-3 && h[1] == 1234.25;
     if (!is_same)
         fprintf(stderr, "\nmisread:\n%s\n%s", text, messages);
@@ -95,7 +95,7 @@ static void faults_are_located(void) {
 static void one_column_never_serves_two_names(void) {
     PdecColumns columns;
     char *messages = read_text("x,T\n1,2\n", (PdecQuery){(const char *[]){"t", "T"}, 2, PDEC_BY_NAME, false}, &columns);
-    CU_ASSERT(strstr(messages, "no column `t`") != NULL);
+    CU_ASSERT(strstr(messages, "no column `t`") != nullptr);
     free(messages);
 }
 
@@ -104,7 +104,7 @@ static void order_never_overrules_a_name(void) {
     check_clean("x,z\n0.5,0.0015\n-2,1234.25\n", query);
     PdecColumns columns;
     char *messages = read_text("z,x\n1,2\n", query, &columns);
-    CU_ASSERT(strstr(messages, "no column `h`") != NULL);
+    CU_ASSERT(strstr(messages, "no column `h`") != nullptr);
     free(messages);
 }
 
@@ -123,7 +123,7 @@ static void numbers_round_as_strtod_does(void) {
         char *text = pdec_format("x,h\n0,%.*g\n", 1 + (int)(i % 20), value);
         PdecColumns columns;
         free(read_text(text, both, &columns));
-        CU_ASSERT(columns.row_count == 1 && columns.values[columns.stride] == strtod(text + 6, NULL));
+        CU_ASSERT(columns.row_count == 1 && columns.values[columns.stride] == strtod(text + 6, nullptr));
         pdec_columns_destroy(&columns);
         free(text);
     }
@@ -131,7 +131,7 @@ static void numbers_round_as_strtod_does(void) {
 
 static bool reads_as_strtod(const char *text) {
     PdecNumber number;
-    return pdec_cell_number((PdecCell){text, strchr(text, 0)}, &number) && number.value == strtod(text, NULL);
+    return pdec_cell_number((PdecCell){text, strchr(text, 0)}, &number) && number.value == strtod(text, nullptr);
 }
 
 /* Any digits at any power of ten; and decimals that lie halfway between two doubles, or next to that. */

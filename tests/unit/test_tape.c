@@ -25,7 +25,7 @@ static void run_affine(const Tape *tape, const Step *step, Values *values, doubl
 
 static void run_operator(const Tape *tape, const Step *step, Values *values, double *result) {
     for (size_t i = 0; i < step->width; i++) {
-        double operands[3] = {0};
+        double operands[3] = {};
         for (size_t o = 0; o < step->operand_count; o++)
             operands[o] = values[step->operands[o]][tape->steps[step->operands[o]].width > 1 ? i : 0];
         result[i] = operator_evaluate(step->op, operands);
@@ -33,7 +33,7 @@ static void run_operator(const Tape *tape, const Step *step, Values *values, dou
 }
 
 static void assert_tape_matches_engine(const Solution *solution, const double *point) {
-    Tape *tape = tape_create(solution, NULL, &(PdecDiagnostics){.stream = stderr});
+    Tape *tape = tape_create(solution, nullptr, &(PdecDiagnostics){.stream = stderr});
     Values *values = PDEC_NEW(Values, tape->step_count), expected;
     for (size_t s = 0; s < tape->step_count; s++) {
         const Step *step = &tape->steps[s];
@@ -64,7 +64,8 @@ static void branches_add_up(void) {
     PdecDiagnostics diagnostics = {.stream = stderr};
     Compiled *compiled = compile(&request, PDEC_F64, pdec_isa_of_host(), &diagnostics);
     Solution solution = {.compiled = compiled,
-                         .instance = pdec_instance_create(compiled->program, compiled->code, NULL, NULL, &diagnostics),
+                         .instance =
+                             pdec_instance_create(compiled->program, compiled->code, nullptr, nullptr, &diagnostics),
                          .model = pdec_model_create(compiled->program, layers, PDEC_LENGTH(layers))};
     for (size_t w = 0; w < solution.model->weight_count; w++)
         solution.model->weights[w] = pdec_normal(1, w);

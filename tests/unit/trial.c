@@ -11,7 +11,7 @@ static void require(bool holds) {
 
 void trial_restart(Trial *trial) {
     pdec_session_destroy(trial->session);
-    trial->session = pdec_session_create(trial->instance, NULL, 0, &trial->diagnostics);
+    trial->session = pdec_session_create(trial->instance, nullptr, 0, &trial->diagnostics);
     require(trial->session && pdec_session_start(trial->session, &trial->schedule, &trial->diagnostics));
     trial->training = &trial->session->training;
 }
@@ -20,10 +20,10 @@ Trial trial_create(const char *text) {
     Trial trial = {.diagnostics = {.stream = stderr}, .arena = pdec_arena_create()};
     trial.compiled = compile(&(CheckRequest){.file = {"test.pde", pdec_arena_format(trial.arena, "%s", text)}},
                              PDEC_F64, pdec_isa_of_host(), &trial.diagnostics);
-    require(trial.compiled != NULL);
+    require(trial.compiled != nullptr);
     const PdecProgram *program = trial.compiled->program;
-    trial.instance = pdec_instance_create(program, trial.compiled->code, NULL, NULL, &trial.diagnostics);
-    require(trial.instance && pdec_schedule_resolve(program, &(PdecOverrides){0}, trial.arena, &trial.diagnostics,
+    trial.instance = pdec_instance_create(program, trial.compiled->code, nullptr, nullptr, &trial.diagnostics);
+    require(trial.instance && pdec_schedule_resolve(program, &(PdecOverrides){}, trial.arena, &trial.diagnostics,
                                                     &trial.schedule) == PDEC_PROCEED);
     trial.settings = &trial.schedule.stages[0].settings;
     trial_restart(&trial);

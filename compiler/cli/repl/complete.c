@@ -36,7 +36,7 @@ static void offer_files(Offer *offer, const char *path) {
     DIR *folder = opendir(slash ? pdec_arena_format(offer->arena, "%.*s", (int)(offer->word - path), path) : ".");
     if (!folder)
         return;
-    for (const struct dirent *entry = NULL; (entry = readdir(folder));)
+    for (const struct dirent *entry = nullptr; (entry = readdir(folder));)
         if (entry->d_name[0] != '.')
             offer_word(offer, entry->d_name, entry->d_type == DT_DIR ? "/" : "");
     closedir(folder);
@@ -59,7 +59,7 @@ static void offer_functions(Offer *offer) {
 }
 
 static void offer_for(Offer *offer, const Outline *outline, const char *line) {
-    const PromptCommand *command = offer->word > line ? dispatch_find(line) : NULL;
+    const PromptCommand *command = offer->word > line ? dispatch_find(line) : nullptr;
     for (size_t c = 0; (offer->word == line || (command && !strcmp(command->name, "help"))) && dispatch_command(c); c++)
         offer_word(offer, dispatch_command(c)->name, " ");
     for (size_t k = 0; k < KEYWORD_COUNT && (offer->word == line || (command && !strchr(command->usage, '['))); k++)
@@ -79,7 +79,7 @@ static int alphabetically(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Where the path that the line ends in starts, or NULL. */
+/* Where the path that the line ends in starts, or nullptr. */
 static const char *find_path(const char *line) {
     const PromptCommand *command = dispatch_find(line);
     size_t quotes = 0;
@@ -88,13 +88,13 @@ static const char *find_path(const char *line) {
     if (quotes % 2)
         return strrchr(line, '"') + 1;
     if (!command || command->argument != ARGUMENT_PATH || !line[strlen(command->name)])
-        return NULL;
+        return nullptr;
     return line + strlen(command->name) + strspn(line + strlen(command->name), " ");
 }
 
 Completion complete(const Outline *outline, const char *line) {
     line += strspn(line, " \t");
-    Offer offer = {outline->arena, line + strlen(line), {0}};
+    Offer offer = {outline->arena, line + strlen(line), {}};
     while (offer.word > line && dispatch_word(offer.word - 1))
         offer.word--;
     if (offer.word - line > 2 && strncmp(offer.word - 3, " --", 3) == 0)

@@ -18,19 +18,19 @@ static const PromptCommand commands[] = {
      "--at --grid --points --extrapolate"},
     {"show", prompt_show, ARGUMENT_TEXT, "[WHAT]", "the program; or verdict, residuals, streams, llvm, asm, ast, EXPR",
      "program verdict residuals streams llvm asm ast"},
-    {"drop", prompt_drop, ARGUMENT_TEXT, "WHICH", "remove a statement", NULL},
+    {"drop", prompt_drop, ARGUMENT_TEXT, "WHICH", "remove a statement", nullptr},
     {"replace", prompt_replace, ARGUMENT_STATEMENT, "WHICH with STATEMENT", "put a statement in the place of another",
      "with"},
-    {"edit", prompt_edit, ARGUMENT_TEXT, "WHICH", "bring a statement to the prompt, to change it", NULL},
-    {"add", prompt_add, ARGUMENT_STATEMENT, "STATEMENT", "add a statement, also a `train`, and replace none", NULL},
-    {"undo", prompt_undo, ARGUMENT_NONE, "", "take back the last change or training", NULL},
-    {"reset", prompt_reset, ARGUMENT_NONE, "", "forget the weights", NULL},
-    {"load", prompt_load, ARGUMENT_PATH, "FILE.pde", "read a program, and keep the weights that fit it", NULL},
-    {"init", prompt_init, ARGUMENT_PATH, "RUN", "take the weights of a run folder", NULL},
-    {"save", prompt_save, ARGUMENT_PATH, "[FILE.pde | RUN]", "write the program, or a run folder", NULL},
-    {"help", help, ARGUMENT_TEXT, "[COMMAND]", "print this list, or more on one command", NULL},
-    {"quit", quit, ARGUMENT_NONE, "", "leave; so do `exit` and Ctrl-D", NULL},
-    {"exit", quit, ARGUMENT_NONE, "", NULL, NULL},
+    {"edit", prompt_edit, ARGUMENT_TEXT, "WHICH", "bring a statement to the prompt, to change it", nullptr},
+    {"add", prompt_add, ARGUMENT_STATEMENT, "STATEMENT", "add a statement, also a `train`, and replace none", nullptr},
+    {"undo", prompt_undo, ARGUMENT_NONE, "", "take back the last change or training", nullptr},
+    {"reset", prompt_reset, ARGUMENT_NONE, "", "forget the weights", nullptr},
+    {"load", prompt_load, ARGUMENT_PATH, "FILE.pde", "read a program, and keep the weights that fit it", nullptr},
+    {"init", prompt_init, ARGUMENT_PATH, "RUN", "take the weights of a run folder", nullptr},
+    {"save", prompt_save, ARGUMENT_PATH, "[FILE.pde | RUN]", "write the program, or a run folder", nullptr},
+    {"help", help, ARGUMENT_TEXT, "[COMMAND]", "print this list, or more on one command", nullptr},
+    {"quit", quit, ARGUMENT_NONE, "", "leave; so do `exit` and Ctrl-D", nullptr},
+    {"exit", quit, ARGUMENT_NONE, "", nullptr, nullptr},
 };
 
 static void print_command(const PromptCommand *command) {
@@ -60,14 +60,13 @@ static bool help(Prompt *prompt, const char *argument) {
     return true;
 }
 
-static bool quit(Prompt *prompt, const char *argument) {
-    (void)argument;
+static bool quit(Prompt *prompt, const char *) {
     prompt->is_over = true;
     return true;
 }
 
 const PromptCommand *dispatch_command(size_t index) {
-    return index < PDEC_LENGTH(commands) ? &commands[index] : NULL;
+    return index < PDEC_LENGTH(commands) ? &commands[index] : nullptr;
 }
 
 size_t dispatch_word(const char *text) {
@@ -85,7 +84,7 @@ const PromptCommand *dispatch_find(const char *text) {
     for (size_t c = 0; c < PDEC_LENGTH(commands); c++)
         if (starts_with_word(text, commands[c].name))
             return &commands[c];
-    return NULL;
+    return nullptr;
 }
 
 Keyword dispatch_keyword(const char *text) {
@@ -139,7 +138,7 @@ static const char *find_misspelling(const char *entry, const char *word, bool is
     for (size_t keyword = 0; keyword < KEYWORD_COUNT; keyword++)
         suggestion_consider(&near, keyword_name((Keyword)keyword));
     const char next = entry[strlen(word)];
-    return strlen(word) > 2 && (next == ' ' ? !is_expression : !next && !strchr(word, '_')) ? near.best : NULL;
+    return strlen(word) > 2 && (next == ' ' ? !is_expression : !next && !strchr(word, '_')) ? near.best : nullptr;
 }
 
 /* As in a program, a declared name wins: with `const time = 2`, `time/2` is an expression. */
@@ -147,8 +146,8 @@ bool dispatch(Prompt *prompt, const char *entry) {
     entry += strspn(entry, " \t");
     const char *word = pdec_arena_format(prompt->arena, "%.*s", (int)dispatch_word(entry), entry);
     const Outline outline = prompt_outline(prompt);
-    const bool is_declared = outline_find(&outline, word) != NULL;
-    const bool is_expression = syntax_parse_expression(prompt->arena, (PdecText){"", entry}, &(PdecDiagnostics){0});
+    const bool is_declared = outline_find(&outline, word) != nullptr;
+    const bool is_expression = syntax_parse_expression(prompt->arena, (PdecText){"", entry}, &(PdecDiagnostics){});
     const PromptCommand *command = dispatch_find(entry);
     if (is_declared && is_expression)
         return prompt_evaluate(prompt, entry);
@@ -159,7 +158,7 @@ bool dispatch(Prompt *prompt, const char *entry) {
     if (!is_expression && dispatch_is_clause(entry))
         return prompt_fail(prompt, "end a line with `\\` to go on in the next, or bring the statement back with `edit`",
                            "`%s` cannot start a statement", word);
-    const char *meant = is_declared ? NULL : find_misspelling(entry, word, is_expression);
+    const char *meant = is_declared ? nullptr : find_misspelling(entry, word, is_expression);
     if (meant)
         return prompt_fail(prompt, pdec_arena_format(prompt->arena, "did you mean `%s`?", meant),
                            "`%s` is no command, keyword or name", word);

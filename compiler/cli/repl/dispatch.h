@@ -16,14 +16,14 @@ typedef struct {
     Action *action;
     ArgumentKind argument;
     const char *usage; /* of the argument; in brackets where it may be left out */
-    const char *help;  /* NULL for another name of the command before it */
+    const char *help;  /* nullptr for another name of the command before it */
     const char *words; /* that may follow, between spaces, for completion */
 } PromptCommand;
 
-/* Counts from 0 through all commands, and then gives NULL. */
+/* Counts from 0 through all commands, and then gives nullptr. */
 const PromptCommand *dispatch_command(size_t index);
 
-/* What the text's first word names: NULL, and KEYWORD_COUNT, where it is no such word. */
+/* What the text's first word names: nullptr, and KEYWORD_COUNT, where it is no such word. */
 const PromptCommand *dispatch_find(const char *text);
 Keyword dispatch_keyword(const char *text);
 

@@ -7,8 +7,8 @@
 
 static bool passes(const Prompt *prompt, const char *text) {
     const CheckRequest request = {.file = {prompt->state.path, text}, .is_partial = true};
-    Problem *problem = problem_check(&request, &(PdecDiagnostics){0});
-    const bool has_passed = problem != NULL;
+    Problem *problem = problem_check(&request, &(PdecDiagnostics){});
+    const bool has_passed = problem != nullptr;
     problem_destroy(problem);
     return has_passed;
 }
@@ -31,7 +31,7 @@ static Outline read_statements(Prompt *prompt, const char *text) {
 
 bool prompt_state(Prompt *prompt, const char *argument) {
     const Outline typed = read_statements(prompt, argument);
-    PdecWords replaced = {0};
+    PdecWords replaced = {};
     if (typed.count == 0 || !change(prompt, rewrite_merge(prompt_outline(prompt), &typed, &replaced)))
         return false;
     for (size_t r = 0; r < replaced.count; r++)
@@ -41,7 +41,7 @@ bool prompt_state(Prompt *prompt, const char *argument) {
 
 bool prompt_assign(Prompt *prompt, const Expr *equality) {
     const Outline outline = prompt_outline(prompt);
-    const Part *part = expr_is_naming(equality) ? outline_find(&outline, expr_operand(equality, 0)->text) : NULL;
+    const Part *part = expr_is_naming(equality) ? outline_find(&outline, expr_operand(equality, 0)->text) : nullptr;
     const Keyword keyword = part ? part->statement->keyword : KEYWORD_COUNT;
     if (keyword != KEYWORD_CONST && keyword != KEYWORD_UNKNOWN && keyword != KEYWORD_LET)
         return prompt_fail(prompt, "start it with `const`, `let`, `equation`, `initial`, `boundary` or another keyword",
@@ -67,7 +67,7 @@ typedef struct {
 } Target;
 
 static bool is_picked(const Outline *outline, const Statement *statement, const char *word) {
-    char *end = NULL;
+    char *end = nullptr;
     const size_t line = strtoul(word, &end, 10);
     if (*end)
         return strcmp(statement->whole->text, word) == 0;
@@ -79,15 +79,15 @@ static const Part *find_label(const Outline *outline, const char *word) {
     for (size_t p = 0; p < outline->count; p++)
         if (outline->parts[p].statement->label && strcmp(outline->parts[p].statement->label->text, word) == 0)
             return &outline->parts[p];
-    return NULL;
+    return nullptr;
 }
 
-/* Its part is NULL after a mistake. */
+/* Its part is nullptr after a mistake. */
 static Target find_target(Prompt *prompt, const Outline *outline, const char *word) {
     const Part *found = outline_find(outline, word), *labelled = find_label(outline, word);
     if (found && labelled) {
         prompt_fail(prompt, "give the line, as `show` numbers it", "`%s` is both a name and a label", word);
-        return (Target){0};
+        return (Target){};
     }
     if (found || labelled)
         return (Target){found ? found : labelled, false};
@@ -107,7 +107,7 @@ static Target find_target(Prompt *prompt, const Outline *outline, const char *wo
     else
         prompt_fail(prompt, "give a name, a label, a keyword, or a line as `show` numbers it",
                     "`%s` is no statement of the program", word);
-    return (Target){0};
+    return (Target){};
 }
 
 static const char *target_text(const Outline *outline, Target target) {
@@ -125,7 +125,7 @@ static bool replace_target(Prompt *prompt, const char *word, const char *stateme
 }
 
 bool prompt_drop(Prompt *prompt, const char *argument) {
-    return replace_target(prompt, argument, NULL);
+    return replace_target(prompt, argument, nullptr);
 }
 
 bool prompt_replace(Prompt *prompt, const char *argument) {
@@ -142,5 +142,5 @@ bool prompt_edit(Prompt *prompt, const char *argument) {
     const Target target = find_target(prompt, &outline, argument);
     if (target.part)
         prompt->draft = pdec_arena_format(prompt->arena, "replace %s with %s", argument, target_text(&outline, target));
-    return target.part != NULL;
+    return target.part != nullptr;
 }

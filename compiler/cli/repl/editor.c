@@ -25,12 +25,12 @@ struct Editor {
     const Prompt *prompt;
     EditLine *line;
     History *history;
-    char *history_path; /* NULL without a home folder */
+    char *history_path; /* nullptr without a home folder */
     bool is_continuation, is_cancelled;
 };
 
 static Editor *editor_of(EditLine *line) {
-    void *editor = NULL;
+    void *editor = nullptr;
     el_get(line, EL_CLIENTDATA, &editor);
     return editor;
 }
@@ -39,8 +39,7 @@ static const char *sign(EditLine *line) {
     return editor_of(line)->is_continuation ? " ...> " : "pdec> ";
 }
 
-static unsigned char cancel(EditLine *line, int key) {
-    (void)key;
+static unsigned char cancel(EditLine *line, int) {
     editor_of(line)->is_cancelled = true;
     const LineInfo *info = el_line(line);
     el_cursor(line, (int)(info->lastchar - info->cursor));
@@ -50,7 +49,7 @@ static unsigned char cancel(EditLine *line, int key) {
 }
 
 static void print_choices(PdecWords choices) {
-    struct winsize window = {0};
+    struct winsize window = {};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     size_t width = 0;
     for (size_t c = 0; c < choices.count; c++)
@@ -61,8 +60,7 @@ static void print_choices(PdecWords choices) {
     fputc('\n', stderr);
 }
 
-static unsigned char complete_word(EditLine *line, int key) {
-    (void)key;
+static unsigned char complete_word(EditLine *line, int) {
     const LineInfo *info = el_line(line);
     PdecArena *arena = pdec_arena_create();
     const Outline outline = outline_read(arena, editor_of(line)->prompt->state.text);
@@ -83,7 +81,7 @@ static void open_history(Editor *editor) {
     HistEvent event;
     const char *home = getenv("HOME");
     editor->history = history_init();
-    editor->history_path = home ? pdec_format("%s/.pdec_history", home) : NULL;
+    editor->history_path = home ? pdec_format("%s/.pdec_history", home) : nullptr;
     history(editor->history, &event, H_SETSIZE, HISTORY_LINES);
     history(editor->history, &event, H_SETUNIQUE, 1);
     if (editor->history_path)
@@ -115,7 +113,7 @@ Editor *editor_create(const Prompt *prompt) {
     el_set(line, EL_EDITOR, "emacs");
     el_set(line, EL_PROMPT, sign);
     el_set(line, EL_SIGNAL, 1);
-    el_set(line, EL_SETTY, "-d", "-intr", NULL);
+    el_set(line, EL_SETTY, "-d", "-intr", nullptr);
     add_functions(line);
     static const char *const keys[][2] = {{"^I", "pdec-complete"},           {"^C", "pdec-cancel"},
                                           {"^R", "em-inc-search-prev"},      {"^W", "ed-delete-prev-word"},
@@ -123,9 +121,9 @@ Editor *editor_create(const Prompt *prompt) {
                                           {"\\e[4~", "ed-move-to-end"},      {"\\e[1;5D", "ed-prev-word"},
                                           {"\\e[1;5C", "em-next-word"}};
     for (size_t k = 0; k < PDEC_LENGTH(keys); k++)
-        el_set(line, EL_BIND, keys[k][0], keys[k][1], NULL);
+        el_set(line, EL_BIND, keys[k][0], keys[k][1], nullptr);
     open_history(editor);
-    el_source(line, NULL);
+    el_source(line, nullptr);
     return editor;
 }
 

@@ -19,18 +19,18 @@ typedef struct {
     bool is_open; /* its last line asks for another */
 } Draft;
 
-/* `line` is a new string without its line break, or NULL. */
+/* `line` is a new string without its line break, or nullptr. */
 static LineStatus read_line(EntryReader *reader, bool is_continuation, char **line) {
     *line = reader->waiting;
-    reader->waiting = NULL;
+    reader->waiting = nullptr;
     if (*line)
         return LINE_READ;
-    char *buffer = NULL;
-    const char *text = NULL;
+    char *buffer = nullptr;
+    const char *text = nullptr;
     LineStatus status = LINE_ENDED;
     if (!reader->is_ended && reader->editor) {
         status = editor_read(reader->editor, is_continuation, &text);
-    } else if (!reader->is_ended && getline(&buffer, &(size_t){0}, stdin) >= 0) {
+    } else if (!reader->is_ended && getline(&buffer, &(size_t){}, stdin) >= 0) {
         text = buffer;
         status = LINE_READ;
     }
@@ -98,7 +98,7 @@ static bool is_comment(const char *line) {
 /* A person is not kept waiting to see whether a finished statement goes on; a script or a paste is looked into. */
 static LineStatus read_rest(EntryReader *reader, Draft *draft) {
     while (draft->is_open || (draft->is_statement && (!reader->editor || editor_has_more()))) {
-        char *line = NULL;
+        char *line = nullptr;
         const LineStatus status = read_line(reader, true, &line);
         if (status != LINE_READ)
             return status;
@@ -113,9 +113,9 @@ static LineStatus read_rest(EntryReader *reader, Draft *draft) {
     return LINE_READ;
 }
 
-/* NULL where it is given up. */
+/* nullptr where it is given up. */
 static char *gather(EntryReader *reader, char *line) {
-    char *entry = NULL;
+    char *entry = nullptr;
     size_t size = 0;
     Draft draft = {.stream = open_memstream(&entry, &size), .indent = strspn(line, " \t")};
     const PromptCommand *command = dispatch_find(line + draft.indent);
@@ -129,11 +129,11 @@ static char *gather(EntryReader *reader, char *line) {
     if (status != LINE_CANCELLED)
         return entry;
     free(entry);
-    return NULL;
+    return nullptr;
 }
 
 char *entry_read(EntryReader *reader) {
-    char *entry = NULL, *line = NULL;
+    char *entry = nullptr, *line = nullptr;
     while (!entry && read_line(reader, false, &line) != LINE_ENDED) {
         if (line && *line && !is_comment(line))
             entry = gather(reader, line);

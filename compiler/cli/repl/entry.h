@@ -13,7 +13,7 @@ typedef struct {
     bool is_ended;
 } EntryReader;
 
-/* The next entry, in a new string; NULL at the end of the input. */
+/* The next entry, in a new string; nullptr at the end of the input. */
 char *entry_read(EntryReader *reader);
 
 #endif

@@ -30,10 +30,10 @@ bool prompt_load(Prompt *prompt, const char *argument) {
 static Weights *read_weights(Prompt *prompt, const PdecSavedRun *run) {
     const CheckRequest request = {.file = run->program, .settings = run->sets.items, .setting_count = run->sets.count};
     const Plan *plan = compile_plan(&request, run->precision, &prompt->diagnostics);
-    Problem *problem = plan ? plan->problem : NULL;
-    PdecModel *model = problem ? pdec_saved_model(run, &problem->program, &prompt->diagnostics) : NULL;
+    Problem *problem = plan ? plan->problem : nullptr;
+    PdecModel *model = problem ? pdec_saved_model(run, &problem->program, &prompt->diagnostics) : nullptr;
     const Outline outline = outline_read(prompt->arena, run->program.text);
-    Weights *weights = model ? weights_create(model, &outline) : NULL;
+    Weights *weights = model ? weights_create(model, &outline) : nullptr;
     pdec_model_destroy(model);
     problem_destroy(problem);
     return weights;
@@ -41,7 +41,7 @@ static Weights *read_weights(Prompt *prompt, const PdecSavedRun *run) {
 
 bool prompt_init(Prompt *prompt, const char *argument) {
     PdecSavedRun *run = pdec_saved_open(path_in(prompt, argument), &prompt->diagnostics);
-    Weights *weights = run ? read_weights(prompt, run) : NULL;
+    Weights *weights = run ? read_weights(prompt, run) : nullptr;
     pdec_saved_close(run);
     if (!weights)
         return false;
@@ -75,7 +75,7 @@ static bool keep_earlier(Prompt *prompt, const char *path, const char *text) {
         return true;
     const char *earlier = command_read_program(path, prompt->arena, &prompt->diagnostics).text, *copy = path;
     if (!earlier || strcmp(earlier, text) == 0)
-        return earlier != NULL;
+        return earlier != nullptr;
     for (size_t number = 1; access(copy, F_OK) == 0; number++)
         copy = pdec_arena_format(prompt->arena, "%s.%zu", path, number);
     if (!save_file(copy, write_text, earlier, &prompt->diagnostics))

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double quadrature_tolerance = 1e-6;
+constexpr double quadrature_tolerance = 1e-6;
 
 /* Without an expression, the program's own outputs stand. */
 static CheckRequest request_for(const Prompt *prompt, const char *expression) {
@@ -22,7 +22,7 @@ static CheckRequest request_for(const Prompt *prompt, const char *expression) {
     outputs[0] = expression;
     return (CheckRequest){.file = {prompt->state.path, rewrite_declarations(&outline)},
                           .outputs = outputs,
-                          .output_count = expression != NULL,
+                          .output_count = expression != nullptr,
                           .is_partial = true};
 }
 
@@ -77,7 +77,7 @@ static bool load(Prompt *prompt, Solution *solution) {
         return false;
     if (program->output_count == 0)
         return prompt_fail(prompt, "give an expression, or declare a `network`", "the program has no outputs");
-    if (!(solution->instance = pdec_instance_create(program, solution->compiled->code, NULL, NULL, diagnostics)))
+    if (!(solution->instance = pdec_instance_create(program, solution->compiled->code, nullptr, nullptr, diagnostics)))
         return false;
     solution->model = current_model(prompt, solution->instance);
     return solution_start(solution, diagnostics);
@@ -89,7 +89,7 @@ static Solution *open_solution(Prompt *prompt, const char *expression) {
     if (load(prompt, solution))
         return solution;
     solution_close(solution);
-    return NULL;
+    return nullptr;
 }
 
 /* ---- One expression ---- */
@@ -104,7 +104,7 @@ static Problem *check_expression(Prompt *prompt, const char *expression) {
     CheckRequest request = request_for(prompt, expression);
     Problem *problem = live_check(&request, &prompt->diagnostics);
     if (!problem)
-        return NULL;
+        return nullptr;
     problem_destroy(problem);
     request = request_for(prompt, named(prompt, expression));
     return live_check(&request, &prompt->diagnostics);
@@ -113,8 +113,8 @@ static Problem *check_expression(Prompt *prompt, const char *expression) {
 static void print_components(const PdecProgram *program, const char *const *texts) {
     const char *last = program->outputs[program->output_count - 1].name;
     const char *first_index = strchr(last, '['), *last_index = strrchr(last, '[');
-    const size_t rank = (size_t)(first_index != NULL) + (first_index != last_index);
-    const size_t columns = last_index ? strtoul(last_index + 1, NULL, 10) : 1;
+    const size_t rank = (size_t)(first_index != nullptr) + (first_index != last_index);
+    const size_t columns = last_index ? strtoul(last_index + 1, nullptr, 10) : 1;
     printf("%.*s", (int)rank, "[[");
     for (size_t o = 0; o < program->output_count; o++) {
         if (o)
@@ -185,7 +185,7 @@ bool prompt_evaluate(Prompt *prompt, const char *argument) {
     const Expr *expr = syntax_parse_expression(prompt->arena, (PdecText){"input", argument}, &prompt->diagnostics);
     if (expr && expr->kind == EXPR_EQUAL)
         return prompt_assign(prompt, expr);
-    Problem *problem = expr ? check_expression(prompt, argument) : NULL;
+    Problem *problem = expr ? check_expression(prompt, argument) : nullptr;
     if (!problem)
         return false;
     const bool has_value = !varies(&problem->program);
@@ -208,8 +208,8 @@ bool prompt_expand(Prompt *prompt, const char *argument) {
 
 static Solution *open_subject(Prompt *prompt, const char *subject) {
     if (!*subject)
-        return open_solution(prompt, NULL);
-    const bool is_single = syntax_parse_expression(prompt->arena, (PdecText){"", subject}, &(PdecDiagnostics){0});
+        return open_solution(prompt, nullptr);
+    const bool is_single = syntax_parse_expression(prompt->arena, (PdecText){"", subject}, &(PdecDiagnostics){});
     return open_solution(prompt, is_single ? subject : pdec_arena_format(prompt->arena, "[%s]", subject));
 }
 
@@ -219,9 +219,9 @@ static bool show_view(Prompt *prompt, View view, const char *argument) {
                                   .about = view.about,
                                   .groups = view.groups,
                                   .group_count = view.group_count};
-    const char *subject = NULL;
+    const char *subject = nullptr;
     PdecExit status = prompt_flags(prompt, &line, argument, &subject);
-    Solution *solution = status == PDEC_PROCEED ? open_subject(prompt, subject) : NULL;
+    Solution *solution = status == PDEC_PROCEED ? open_subject(prompt, subject) : nullptr;
     if (solution) {
         status = view.show(solution, view.options, prompt->arena, &prompt->diagnostics);
         solution_close(solution);

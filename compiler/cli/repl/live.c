@@ -7,7 +7,7 @@
 #include <string.h>
 
 Problem *live_check(const CheckRequest *request, PdecDiagnostics *diagnostics) {
-    Problem *problem = problem_check(request, &(PdecDiagnostics){0});
+    Problem *problem = problem_check(request, &(PdecDiagnostics){});
     return problem ? problem : problem_check(request, diagnostics);
 }
 
@@ -49,14 +49,14 @@ static bool code_serves(const Compiled *compiled, const Problem *problem, const 
 /* A finished program gets the code that `pdec run` would give it, with the checks that only a whole one allows. */
 static Compiled *compile_as_far_as_it_goes(PdecText file, PdecPrecision precision, PdecDiagnostics *diagnostics) {
     const CheckRequest whole = {.file = file}, partial = {.file = file, .is_partial = true};
-    Compiled *compiled = compile(&whole, precision, pdec_isa_of_host(), &(PdecDiagnostics){0});
+    Compiled *compiled = compile(&whole, precision, pdec_isa_of_host(), &(PdecDiagnostics){});
     if (!compiled)
-        compiled = compile(&partial, precision, pdec_isa_of_host(), &(PdecDiagnostics){0});
+        compiled = compile(&partial, precision, pdec_isa_of_host(), &(PdecDiagnostics){});
     return compiled ? compiled : compile(&partial, precision, pdec_isa_of_host(), diagnostics);
 }
 
 static bool install(Live *live, Compiled *compiled, const double *given, PdecDiagnostics *diagnostics) {
-    PdecInstance *instance = pdec_instance_create(compiled->program, compiled->code, given, NULL, diagnostics);
+    PdecInstance *instance = pdec_instance_create(compiled->program, compiled->code, given, nullptr, diagnostics);
     if (instance) {
         pdec_instance_destroy(live->instance);
         live->instance = instance;
@@ -64,7 +64,7 @@ static bool install(Live *live, Compiled *compiled, const double *given, PdecDia
     if (compiled != live->compiled)
         compiled_destroy(instance ? live->compiled : compiled);
     live->compiled = instance ? compiled : live->compiled;
-    return instance != NULL;
+    return instance != nullptr;
 }
 
 bool live_update(Live *live, PdecText file, PdecArena *arena, PdecDiagnostics *diagnostics) {
@@ -75,12 +75,12 @@ bool live_update(Live *live, PdecText file, PdecArena *arena, PdecDiagnostics *d
     bool is_built = false;
     if (code_serves(live->compiled, problem, values, arena)) {
         const bool is_as_compiled = strcmp(live->compiled->program->text, file.text) == 0;
-        is_built = install(live, live->compiled, is_as_compiled ? NULL : values, diagnostics);
+        is_built = install(live, live->compiled, is_as_compiled ? nullptr : values, diagnostics);
     } else {
         const double started = pdec_clock();
         Compiled *compiled = compile_as_far_as_it_goes(file, live->precision, diagnostics);
         live->compile_seconds = pdec_clock() - started;
-        is_built = compiled && install(live, compiled, NULL, diagnostics);
+        is_built = compiled && install(live, compiled, nullptr, diagnostics);
     }
     free(values);
     problem_destroy(problem);

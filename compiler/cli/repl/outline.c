@@ -23,7 +23,7 @@ static Part part_of(const Outline *outline, const Statement *statement, size_t i
 
 Outline outline_parse(PdecArena *arena, PdecText file, PdecDiagnostics *diagnostics) {
     const Tree *tree = syntax_parse(arena, file, diagnostics);
-    Outline outline = {.arena = arena, .text = file.text, .is_valid = tree != NULL};
+    Outline outline = {.arena = arena, .text = file.text, .is_valid = tree != nullptr};
     for (size_t s = 0; tree && s < tree->count; s++) {
         const Statement *statement = &tree->statements[s];
         const size_t count =
@@ -35,7 +35,7 @@ Outline outline_parse(PdecArena *arena, PdecText file, PdecDiagnostics *diagnost
 }
 
 Outline outline_read(PdecArena *arena, const char *text) {
-    return outline_parse(arena, (PdecText){"", text}, &(PdecDiagnostics){0});
+    return outline_parse(arena, (PdecText){"", text}, &(PdecDiagnostics){});
 }
 
 const Part *outline_find(const Outline *outline, const char *name) {
@@ -43,7 +43,7 @@ const Part *outline_find(const Outline *outline, const char *name) {
         for (size_t i = 0; i < outline->parts[p].names.count; i++)
             if (strcmp(outline->parts[p].names.items[i]->text, name) == 0)
                 return &outline->parts[p];
-    return NULL;
+    return nullptr;
 }
 
 size_t outline_line(const Outline *outline, size_t offset) {

@@ -10,7 +10,7 @@ typedef struct {
     size_t index, count;    /* among its statement's parts */
     PdecSpan span;          /* without the keyword */
     Exprs names;            /* that it declares */
-    const Binding *binding; /* may be NULL */
+    const Binding *binding; /* may be nullptr */
 } Part;
 
 typedef struct {
@@ -27,7 +27,7 @@ Outline outline_parse(PdecArena *arena, PdecText file, PdecDiagnostics *diagnost
 /* For a text that has been parsed before. */
 Outline outline_read(PdecArena *arena, const char *text);
 
-/* The part that declares the name, or NULL. */
+/* The part that declares the name, or nullptr. */
 const Part *outline_find(const Outline *outline, const char *name);
 
 /* The line of a byte, from 1. */

@@ -24,7 +24,7 @@ static void release_state(State *state) {
 static void forget_training(Prompt *prompt) {
     pdec_history_destroy(&prompt->last.history);
     free(prompt->last.schedule.stages);
-    prompt->last = (LastTraining){0};
+    prompt->last = (LastTraining){};
 }
 
 void prompt_forget_past(Prompt *prompt) {
@@ -47,7 +47,7 @@ void prompt_refresh(Prompt *prompt) {
         pdec_arena_destroy(prompt->arena);
     prompt->arena = pdec_arena_create();
     prompt->diagnostics = (PdecDiagnostics){.stream = stderr};
-    prompt->draft = NULL;
+    prompt->draft = nullptr;
 }
 
 PdecText prompt_file(const Prompt *prompt) {
@@ -90,10 +90,9 @@ bool prompt_fail(Prompt *prompt, const char *help, const char *format, ...) {
     return false;
 }
 
-bool prompt_undo(Prompt *prompt, const char *argument) {
-    (void)argument;
+bool prompt_undo(Prompt *prompt, const char *) {
     if (prompt->past_count == 0)
-        return prompt_fail(prompt, NULL, "there is nothing to undo");
+        return prompt_fail(prompt, nullptr, "there is nothing to undo");
     const State earlier = prompt->past[prompt->past_count - 1];
     if (!live_update(&prompt->live, (PdecText){earlier.path, earlier.text}, prompt->arena, &prompt->diagnostics))
         return false;
@@ -105,10 +104,9 @@ bool prompt_undo(Prompt *prompt, const char *argument) {
     return true;
 }
 
-bool prompt_reset(Prompt *prompt, const char *argument) {
-    (void)argument;
+bool prompt_reset(Prompt *prompt, const char *) {
     if (prompt->state.weights)
-        prompt_set_weights(prompt, NULL);
+        prompt_set_weights(prompt, nullptr);
     fputs("the next training starts afresh\n", stderr);
     return true;
 }
@@ -120,7 +118,7 @@ static bool starts_flag(const char *word) {
 
 /* Spaces part the words, except between quotes and beside `=` or a comma. */
 static PdecWords split_words(const char *text, PdecArena *arena) {
-    PdecWords words = {0};
+    PdecWords words = {};
     char *end = PDEC_MAKE(arena, char, strlen(text) + 1);
     while (*(text += strspn(text, " \t\n"))) {
         PDEC_PUSH(arena, words.items, words.count, end);

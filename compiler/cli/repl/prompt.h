@@ -63,8 +63,9 @@ bool prompt_set_program(Prompt *prompt, PdecText file);
 /* Takes over the caller's share of the weights. */
 void prompt_set_weights(Prompt *prompt, Weights *weights);
 
-/* Reports an error that has no place in a text, and returns false. `help` may be NULL. */
-bool prompt_fail(Prompt *prompt, const char *help, const char *format, ...) __attribute__((format(printf, 3, 4)));
+/* Reports an error that has no place in a text, and returns false. `help` may be nullptr. */
+[[gnu::format(printf, 3, 4)]]
+bool prompt_fail(Prompt *prompt, const char *help, const char *format, ...);
 
 /* Splits a command's argument, reads its flags, and gives what stands before them as `subject`. */
 PdecExit prompt_flags(Prompt *prompt, const PdecCommandLine *line, const char *argument, const char **subject);

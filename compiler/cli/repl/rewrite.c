@@ -78,7 +78,7 @@ static const char *essence(const Outline *outline, const Expr *expr) {
     return expr ? outline_essence(outline, expr->span) : "";
 }
 
-/* What a part without a name is known by, or NULL. Two equalities that give one left side its value on one place
+/* What a part without a name is known by, or nullptr. Two equalities that give one left side its value on one place
  * could only contradict each other, so the second is meant to take the place of the first. */
 static const char *identity(const Outline *outline, const Part *part) {
     const Statement *statement = part->statement;
@@ -87,7 +87,7 @@ static const char *identity(const Outline *outline, const Part *part) {
     if (statement->label)
         return statement->label->text;
     if (!keyword_is_term(statement->keyword))
-        return NULL;
+        return nullptr;
     const Expr *relation = statement->body.items[0];
     const bool is_definition = statement->body.count == 1 && relation->kind == EXPR_EQUAL &&
                                expr_operand(relation, 0)->kind != EXPR_NUMBER &&
@@ -101,12 +101,12 @@ static const char *identity(const Outline *outline, const Part *part) {
 
 /* The last part that the typed one supersedes, and how many there are. */
 static const Part *find_superseded(const Outline *outline, const Outline *typed, const Part *part, size_t *count) {
-    const char *known_by = part->names.count ? NULL : identity(typed, part);
-    const Part *last = NULL;
+    const char *known_by = part->names.count ? nullptr : identity(typed, part);
+    const Part *last = nullptr;
     *count = 0;
     for (size_t p = 0; p < outline->count; p++) {
         const Part *old = &outline->parts[p];
-        const char *other = known_by ? identity(outline, old) : NULL;
+        const char *other = known_by ? identity(outline, old) : nullptr;
         bool matches = other && strcmp(known_by, other) == 0;
         for (size_t i = 0; i < part->names.count; i++)
             for (size_t j = 0; j < old->names.count; j++)
@@ -189,7 +189,7 @@ static void look_for_late(void *context, const Expr *expr) {
         return;
     char *name = pdec_arena_format(search->outline->arena, "%s", expr->text);
     const Part *declaration = outline_find(search->outline, name);
-    for (char *mark = NULL; !declaration && (mark = strrchr(name, '_'));) {
+    for (char *mark = nullptr; !declaration && (mark = strrchr(name, '_'));) {
         *mark = '\0';
         declaration = outline_find(search->outline, name);
     }
@@ -256,7 +256,7 @@ const char *rewrite_paths(const Outline *outline, const char *neighbour) {
         qsort((void *)list.paths.items, list.paths.count, sizeof(const Expr *), last_first);
     const char *text = outline->text;
     for (size_t i = 0; i < list.paths.count; i++) {
-        char *path = pdec_path_beside(neighbour, list.paths.items[i]->text), *absolute = realpath(path, NULL);
+        char *path = pdec_path_beside(neighbour, list.paths.items[i]->text), *absolute = realpath(path, nullptr);
         if (absolute && !strchr(absolute, '"'))
             text =
                 splice(list.arena, text, list.paths.items[i]->span, pdec_arena_format(list.arena, "\"%s\"", absolute));

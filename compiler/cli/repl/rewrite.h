@@ -11,7 +11,7 @@ const char *rewrite_merge(Outline outline, const Outline *typed, PdecWords *repl
 /* Adds the typed statements at the end. */
 const char *rewrite_append(const Outline *outline, const Outline *typed);
 
-/* Removes a part, or with `is_whole` all of its statement. `statements`, which may be NULL, then stand there. */
+/* Removes a part, or with `is_whole` all of its statement. `statements`, which may be nullptr, then stand there. */
 const char *rewrite_replace(const Outline *outline, const Part *part, bool is_whole, const char *statements);
 
 /* Moves declarations up until they precede their uses. Where they form a circle, the text stays as it is. */

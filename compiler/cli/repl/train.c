@@ -18,7 +18,7 @@
 static bool is_finished(Prompt *prompt) {
     const CheckRequest request = {.file = prompt_file(prompt)};
     const bool is_new = !prompt->warned_text || strcmp(prompt->warned_text, request.file.text) != 0;
-    Problem *problem = is_new ? problem_check(&request, &prompt->diagnostics) : NULL;
+    Problem *problem = is_new ? problem_check(&request, &prompt->diagnostics) : nullptr;
     if (problem) {
         problem_destroy(problem);
         free(prompt->warned_text);
@@ -56,9 +56,9 @@ static void name_fresh_parts(const Prompt *prompt, const PdecProgram *program, c
 /* Without weights this is the start of `pdec run`, bit for bit. */
 static PdecSession *start_session(Prompt *prompt, const PdecInstance *instance, const PdecSchedule *schedule,
                                   uint64_t seed) {
-    PdecSession *session = pdec_session_create(instance, NULL, seed, &prompt->diagnostics);
+    PdecSession *session = pdec_session_create(instance, nullptr, seed, &prompt->diagnostics);
     if (!session)
-        return NULL;
+        return nullptr;
     if (prompt->state.weights) {
         const Outline outline = prompt_outline(prompt);
         name_fresh_parts(prompt, instance->program, &outline);
@@ -71,7 +71,7 @@ static PdecSession *start_session(Prompt *prompt, const PdecInstance *instance, 
     if (pdec_session_start(session, schedule, &prompt->diagnostics))
         return session;
     pdec_session_destroy(session);
-    return NULL;
+    return nullptr;
 }
 
 /* Each training draws other points than the one before. */
@@ -82,7 +82,7 @@ static void keep_result(Prompt *prompt, PdecSession *session, const PdecSchedule
         (LastTraining){*schedule, session->history, prompt->seed++, session->steps, session->seconds, session->ending};
     prompt->last.schedule.stages = PDEC_NEW(PdecScheduledStage, schedule->count);
     memcpy(prompt->last.schedule.stages, schedule->stages, schedule->count * sizeof(PdecScheduledStage));
-    session->history = (PdecHistory){0};
+    session->history = (PdecHistory){};
 }
 
 static bool train_and_judge(Prompt *prompt, PdecSession *session, const PdecSchedule *schedule) {
@@ -118,14 +118,14 @@ static bool train(Prompt *prompt, const PdecSchedule *schedule) {
 }
 
 bool prompt_train(Prompt *prompt, const char *argument) {
-    PdecOverrides overrides = {0};
+    PdecOverrides overrides = {};
     const PdecFlagGroup flags = pdec_settings_flags(&overrides);
     const PdecCommandLine line = {.command = "train",
                                   .operands = "[METHOD(option = value, ...)]",
                                   .about = "Trains from the weights at hand, by default by the program's own stages.",
                                   .groups = &flags,
                                   .group_count = 1};
-    const char *stages = NULL;
+    const char *stages = nullptr;
     const PdecExit status = prompt_flags(prompt, &line, argument, &stages);
     if (status != PDEC_PROCEED)
         return status == PDEC_EXIT_SUCCESS;
@@ -140,7 +140,7 @@ bool prompt_train(Prompt *prompt, const char *argument) {
 static bool write_run(Prompt *prompt, const PdecRecord *record, const char *path) {
     const PdecSession *session = record->session;
     PdecJudge *judge = pdec_judge_create(session, &prompt->diagnostics);
-    PdecFolder *folder = judge ? pdec_folder_create(path, &prompt->diagnostics) : NULL;
+    PdecFolder *folder = judge ? pdec_folder_create(path, &prompt->diagnostics) : nullptr;
     bool is_written = false;
     if (folder) {
         PdecVerdict *verdict = pdec_verdict_create(judge, session, record->schedule);
@@ -169,7 +169,7 @@ static bool record_run(Prompt *prompt, const Live *live, const LastTraining *las
     session->steps = last->steps;
     session->seconds = last->seconds;
     session->ending = last->ending;
-    json_t *manifest = pdec_manifest_create(session, &last->schedule, (PdecWords){0}, NULL);
+    json_t *manifest = pdec_manifest_create(session, &last->schedule, (PdecWords){}, nullptr);
     const PdecRecord record = {session, &last->schedule, manifest, live->compile_seconds,
                                pdec_clock() - last->seconds - live->compile_seconds};
     const bool is_written = write_run(prompt, &record, path);
@@ -188,7 +188,7 @@ bool prompt_save_run(Prompt *prompt, const char *argument) {
     LastTraining last = prompt->last;
     if (!last.steps) {
         last = (LastTraining){.seed = prompt->seed, .ending = PDEC_ENDED_AT_LIMIT};
-        if (!resolve_schedule(prompt, "", &(PdecOverrides){0}, &last.schedule))
+        if (!resolve_schedule(prompt, "", &(PdecOverrides){}, &last.schedule))
             return false;
     }
     Live live = {.precision = prompt->live.precision};

@@ -85,15 +85,15 @@ static const Record *find(const Weights *weights, const char *declaration) {
     for (size_t r = 0; weights && r < weights->count; r++)
         if (strcmp(weights->records[r].declaration, declaration) == 0)
             return &weights->records[r];
-    return NULL;
+    return nullptr;
 }
 
 bool weights_have_network(const Weights *weights, const PdecProgram *program, const Outline *outline, size_t network) {
-    return find(weights, network_declaration(&program->networks[network], outline)) != NULL;
+    return find(weights, network_declaration(&program->networks[network], outline)) != nullptr;
 }
 
 bool weights_have_unknown(const Weights *weights, const PdecUnknown *unknown, const Outline *outline) {
-    return find(weights, unknown_declaration(unknown, outline)) != NULL;
+    return find(weights, unknown_declaration(unknown, outline)) != nullptr;
 }
 
 bool weights_have_any(const Weights *weights, const PdecProgram *program, const Outline *outline) {
@@ -107,7 +107,7 @@ bool weights_have_any(const Weights *weights, const PdecProgram *program, const 
 }
 
 static PdecModel *assemble(const PdecProgram *program, const Record *networks, PdecArena *arena) {
-    PdecLayer *layers = NULL;
+    PdecLayer *layers = nullptr;
     size_t count = 0;
     for (size_t n = 0; n < program->network_count; n++)
         for (size_t l = 0; l < networks[n].layer_count; l++) {

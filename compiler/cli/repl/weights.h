@@ -1,5 +1,5 @@
 /* What training has found, kept apart from any one program: each network and unknown under its declaration. Changes to
- * the program never touch it, and whatever is still declared alike finds its values here. NULL stands for none. */
+ * the program never touch it, and whatever is still declared alike finds its values here. nullptr stands for none. */
 #ifndef PDEC_CLI_REPL_WEIGHTS_H
 #define PDEC_CLI_REPL_WEIGHTS_H
 

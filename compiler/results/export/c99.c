@@ -240,7 +240,7 @@ static const char *prefix_of(const char *path, PdecArena *arena) {
 }
 
 bool export_c(const Solution *solution, const char *path, PdecDiagnostics *diagnostics) {
-    Tape *tape = tape_create(solution, NULL, diagnostics);
+    Tape *tape = tape_create(solution, nullptr, diagnostics);
     if (!tape)
         return false;
     Listing listing = {.tape = tape, .prefix = prefix_of(path, tape->arena)};

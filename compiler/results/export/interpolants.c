@@ -181,7 +181,7 @@ size_t lower_external_call(Lowering *lowering, const NodeInfo *call) {
     const PdecExternals *externals = lowering->tape->solution->instance->context.externals;
     if (externals->instance->program->externals[call->index].kind == PDEC_KLE)
         return lower_constant_call(lowering, call);
-    Node point[PDEC_MAX_FIELD_AXES] = {0};
+    Node point[PDEC_MAX_FIELD_AXES] = {};
     for (size_t a = 0; a < call->arity; a++)
         point[a] = lower_name(lowering, lower_node(lowering, call->operands[a]));
     const PdecField *field = externals->fields[call->index];

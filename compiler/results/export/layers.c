@@ -30,7 +30,7 @@ static size_t parts_of(const PdecModel *model) {
 static Node affine_call(const Unfolding *unfolding, Affine affine) {
     const PdecModel *model = unfolding->model;
     const size_t index = model->program->output_total + affine.layer * parts_of(model) + affine.part;
-    return node_call(unfolding->lowering->graph, OP_CALL, index, (PdecPartial){0}, unfolding->coordinates,
+    return node_call(unfolding->lowering->graph, OP_CALL, index, (PdecPartial){}, unfolding->coordinates,
                      unfolding->network->coordinate_count);
 }
 

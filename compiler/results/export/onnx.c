@@ -49,7 +49,7 @@ static Name new_name(Builder *builder) {
 /* Of eight-byte numbers, which ONNX stores little-endian, as our targets do. */
 static Name add_tensor(Builder *builder, unsigned type, const void *numbers, size_t rank, const size_t *dimensions) {
     const Name name = new_name(builder);
-    Message tensor = {0};
+    Message tensor = {};
     size_t count = 1;
     for (size_t d = 0; d < rank; d++) {
         message_integer(&tensor, TENSOR_DIMENSIONS, dimensions[d]);
@@ -89,20 +89,20 @@ typedef struct {
     const char *type;
     const Name *inputs;
     size_t input_count;
-    const char *attribute; /* an integer one; may be NULL */
+    const char *attribute; /* an integer one; may be nullptr */
     size_t value;
-    Name output; /* NULL for a new name */
+    Name output; /* nullptr for a new name */
 } Call;
 
 static Name add_call(Builder *builder, Call call) {
     const Name output = call.output ? call.output : new_name(builder);
-    Message node = {0};
+    Message node = {};
     for (size_t i = 0; i < call.input_count; i++)
         message_text(&node, CALL_INPUT, call.inputs[i]);
     message_text(&node, CALL_OUTPUT, output);
     message_text(&node, CALL_TYPE, call.type);
     if (call.attribute) {
-        Message attribute = {0};
+        Message attribute = {};
         message_text(&attribute, ATTRIBUTE_NAME, call.attribute);
         message_integer(&attribute, ATTRIBUTE_INTEGER, call.value);
         message_integer(&attribute, ATTRIBUTE_TYPE, ATTRIBUTE_IS_INTEGER);
@@ -134,18 +134,18 @@ static Name add_columns(Builder *builder, const size_t *steps, size_t count, Nam
 }
 
 static Name add_affine(Builder *builder, const Step *step) {
-    const Name bias = step->bias == PDEC_NONE ? NULL : add_table(builder, step->bias, false);
+    const Name bias = step->bias == PDEC_NONE ? nullptr : add_table(builder, step->bias, false);
     if (step->operand_count == 0)
         return bias
                    ? bias
                    : add_tensor(builder, DOUBLE, PDEC_MAKE(builder->tape->arena, double, step->width), 1, &step->width);
-    const Name input = add_columns(builder, step->operands, step->operand_count, NULL);
+    const Name input = add_columns(builder, step->operands, step->operand_count, nullptr);
     const Name product = add_binary(builder, "MatMul", input, add_table(builder, step->index, true));
     return bias ? add_binary(builder, "Add", product, bias) : product;
 }
 
 static Name add_operator(Builder *builder, const Step *step) {
-    Name inputs[3] = {NULL};
+    Name inputs[3] = {nullptr};
     for (size_t i = 0; i < step->operand_count; i++)
         inputs[i] = builder->steps[step->operands[i]];
     if (step->op == OP_NOT)
@@ -167,7 +167,7 @@ static Name add_step(Builder *builder, const Step *step) {
     case STEP_AFFINE:
         return add_affine(builder, step);
     case STEP_RANK: {
-        const Name value = add_columns(builder, step->operands, 1, NULL);
+        const Name value = add_columns(builder, step->operands, 1, nullptr);
         const Name passed = add_binary(builder, "LessOrEqual", add_table(builder, step->index, false), value);
         const Name ones = add_cast(builder, passed, DOUBLE);
         return add_binary(builder, "ReduceSum", ones, add_integer(builder, 1));
@@ -183,7 +183,7 @@ static Name add_step(Builder *builder, const Step *step) {
 }
 
 static void declare(Message *graph, unsigned field, Name name, size_t columns) {
-    Message rows = {0}, across = {0}, shape = {0}, tensor = {0}, type = {0}, value = {0};
+    Message rows = {}, across = {}, shape = {}, tensor = {}, type = {}, value = {};
     message_text(&rows, DIMENSION_NAME, "count");
     message_integer(&across, DIMENSION_SIZE, columns);
     message_nest(&shape, SHAPE_DIMENSION, rows);
@@ -215,7 +215,7 @@ static Message graph_of(const Tape *tape) {
 /* Takes over the names. */
 static void add_names(Message *model, const char *key, json_t *names) {
     char *text = json_dumps(names, 0);
-    Message entry = {0};
+    Message entry = {};
     message_text(&entry, ENTRY_KEY, key);
     message_text(&entry, ENTRY_VALUE, text);
     message_nest(model, MODEL_METADATA, entry);
@@ -227,7 +227,7 @@ static void write_model(FILE *stream, const void *context) {
     const Tape *tape = context;
     const PdecOutputs *outputs = tape->solution->outputs;
     const PdecProgram *program = outputs->instance->program;
-    Message model = {0}, opset = {0};
+    Message model = {}, opset = {};
     message_integer(&model, MODEL_IR_VERSION, IR_VERSION);
     message_text(&model, MODEL_PRODUCER, "pdec");
     message_text(&model, MODEL_PRODUCER_VERSION, PDEC_VERSION);

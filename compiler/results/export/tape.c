@@ -15,7 +15,7 @@ size_t lower_step(Lowering *lowering, Step step) {
     if (tape->step_count == MOST_STEPS)
         lowering->obstacle = "it takes over a million operations";
     step.operands =
-        step.operand_count ? pdec_arena_copy(tape->arena, step.operands, step.operand_count, sizeof(size_t)) : NULL;
+        step.operand_count ? pdec_arena_copy(tape->arena, step.operands, step.operand_count, sizeof(size_t)) : nullptr;
     return PDEC_PUSH(tape->arena, tape->steps, tape->step_count, step);
 }
 
@@ -60,8 +60,8 @@ static size_t lower_number(Lowering *lowering, double value) {
 }
 
 static size_t lower_operator(Lowering *lowering, Node node, const NodeInfo *info) {
-    size_t operands[3] = {0};
-    double numbers[3] = {0};
+    size_t operands[3] = {};
+    double numbers[3] = {};
     Step step = {.kind = STEP_OPERATOR, .width = 1, .operands = operands, .operand_count = info->arity, .op = info->op};
     bool is_constant = true;
     for (size_t i = 0; i < info->arity; i++) {
@@ -163,7 +163,7 @@ Tape *tape_create(const Solution *solution, Restate *restate, PdecDiagnostics *d
     free(lowering.steps);
     if (lowering.obstacle) {
         tape_destroy(tape);
-        return NULL;
+        return nullptr;
     }
     mark_uses(tape);
     return tape;

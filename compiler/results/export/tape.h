@@ -44,7 +44,7 @@ typedef struct {
 /* Restates an operator that a target lacks in terms of others, or returns the node as it is. */
 typedef Node Restate(Graph *graph, Node node);
 
-/* `restate` may be NULL. Reports and returns NULL where an output cannot be exported. */
+/* `restate` may be nullptr. Reports and returns nullptr where an output cannot be exported. */
 Tape *tape_create(const Solution *solution, Restate *restate, PdecDiagnostics *diagnostics);
 void tape_destroy(Tape *tape);
 

@@ -59,7 +59,7 @@ static bool find_corners(const Mesh *mesh, size_t point, size_t corners[static 1
 static void write_cells(FILE *stream, const Mesh *mesh) {
     static const size_t types[] = {1, 3, 9, 12}; /* vertex, line, quadrilateral, hexahedron */
     const size_t corner_count = (size_t)1 << mesh->axis_count;
-    size_t corners[1 << MOST_AXES] = {0}, count = 0;
+    size_t corners[1 << MOST_AXES] = {}, count = 0;
     for (size_t i = 0; i < mesh->point_count; i++)
         count += find_corners(mesh, i, corners);
     fprintf(stream, "CELLS %zu %zu\n", count, count * (corner_count + 1));
@@ -110,7 +110,7 @@ static void write_arrays(FILE *stream, const Mesh *mesh) {
     fprintf(stream, "POINT_DATA %zu\nFIELD outputs %zu\n", mesh->kept_count, array_count);
     for (size_t first = 0; first < outputs->column_count; first += array_size(mesh, first)) {
         const size_t size = array_size(mesh, first), width = size > 1 ? MOST_AXES : 1;
-        const double *columns[MOST_AXES] = {NULL};
+        const double *columns[MOST_AXES] = {nullptr};
         for (size_t c = 0; c < size; c++)
             columns[c] = mesh->values + (first + c) * mesh->point_count;
         write_name(stream, outputs->names[first], strlen(outputs->names[first]) - (size > 1 ? SUFFIX : 0));
@@ -122,7 +122,7 @@ static void write_arrays(FILE *stream, const Mesh *mesh) {
 static void write_mesh(FILE *stream, const void *context) {
     const Mesh *mesh = context;
     fputs("# vtk DataFile Version 4.2\npdec solution over", stream);
-    const double *columns[MOST_AXES] = {NULL};
+    const double *columns[MOST_AXES] = {nullptr};
     for (size_t a = 0; a < mesh->axis_count; a++) {
         fprintf(stream, " %.60s", mesh->outputs->instance->program->coordinates[mesh->axes[a]].name);
         columns[a] = mesh->coordinates + mesh->axes[a] * mesh->point_count;

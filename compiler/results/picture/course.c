@@ -12,7 +12,7 @@ enum {
 
 typedef struct {
     size_t count;
-    const double **columns; /* as in a PdecHistory; NULL for one that the file leaves out */
+    const double **columns; /* as in a PdecHistory; nullptr for one that the file leaves out */
 } Course;
 
 static const double *thinned(PdecArena *arena, const double *column, size_t rows, size_t count) {
@@ -32,7 +32,7 @@ static Course read_course(PdecArena *arena, const PdecProgram *program, const ch
         if ((names[query.count] = pdec_history_name(program, c, arena)))
             positions[query.count++] = c;
     Course course = {.columns = PDEC_MAKE(arena, const double *, width)};
-    PdecTable *table = pdec_table_open(path, (PdecMessage){0}, diagnostics);
+    PdecTable *table = pdec_table_open(path, (PdecMessage){}, diagnostics);
     PdecColumns read;
     if (table && pdec_table_read(table, query, &read, diagnostics)) {
         course.count = pdec_min(read.row_count, MOST_ROWS);
@@ -51,13 +51,13 @@ static void add_curve(Album *album, Figure *figure, const Course *course, size_t
     if (range.low <= range.high)
         figure_add(album->arena, figure,
                    (Series){name, course->count > 1 ? MARK_LINE : MARK_DOTS, course->count,
-                            course->columns[PDEC_HISTORY_STEP], values, NULL});
+                            course->columns[PDEC_HISTORY_STEP], values, nullptr});
 }
 
 static void add_figure(Album *album, Figure figure) {
     figure.x.label = "step";
     for (size_t s = MOST_NAMES; s < figure.series_count; s++)
-        figure.series[s].name = NULL;
+        figure.series[s].name = nullptr;
     if (figure.series_count)
         album_add(album, figure);
 }
@@ -80,7 +80,7 @@ void album_add_course(Album *album, const PdecProgram *program, const char *path
         Figure figure = {.title = pdec_arena_format(album->arena, "Unknown %s", unknown->name)};
         for (size_t i = 0; i < unknown->size; i++)
             add_curve(album, &figure, &course, PDEC_HISTORY_TERMS + 2 * program->term_count + unknown->first + i,
-                      unknown->is_vector ? pdec_arena_format(album->arena, "%s[%zu]", unknown->name, i + 1) : NULL);
+                      unknown->is_vector ? pdec_arena_format(album->arena, "%s[%zu]", unknown->name, i + 1) : nullptr);
         add_figure(album, figure);
     }
 }

@@ -48,15 +48,15 @@ static Range fitted(const Axis *axis, Range values, double margin) {
 }
 
 Frame figure_frame(const Figure *figure) {
-    Range x = range_of(NULL, 0, false), y = x, colours = range_of(figure->image, figure->across * figure->up, false);
-    bool has_colours = figure->image != NULL, has_dots = false;
+    Range x = range_of(nullptr, 0, false), y = x, colours = range_of(figure->image, figure->across * figure->up, false);
+    bool has_colours = figure->image != nullptr, has_dots = false;
     for (size_t s = 0; s < figure->series_count; s++) {
         const Series *series = &figure->series[s];
         x = range_join(x, range_of(series->x, series->count, figure->x.is_log));
         y = range_join(y, range_of(series->y, series->count, figure->y.is_log));
         if (series->shades)
             colours = range_join(colours, range_of(series->shades, series->count, false));
-        has_colours |= series->shades != NULL;
+        has_colours |= series->shades != nullptr;
         has_dots |= series->mark == MARK_DOTS;
     }
     if (figure->colours.low < figure->colours.high)

@@ -4,8 +4,6 @@
 
 #include "base/arena.h"
 
-#include <stdbool.h>
-
 typedef enum {
     MARK_LINE,
     MARK_DASHES,
@@ -13,11 +11,11 @@ typedef enum {
 } Mark;
 
 typedef struct {
-    const char *name; /* in the legend; may be NULL */
+    const char *name; /* in the legend; may be nullptr */
     Mark mark;
     size_t count;
     const double *x, *y;
-    const double *shades; /* for dots that take their colour from a value; else NULL */
+    const double *shades; /* for dots that take their colour from a value; else nullptr */
 } Series;
 
 typedef struct {
@@ -25,7 +23,7 @@ typedef struct {
 } Range;
 
 typedef struct {
-    const char *label; /* may be NULL */
+    const char *label; /* may be nullptr */
     Range range;       /* an empty one is fitted to the values */
     bool is_log;
 } Axis;
@@ -33,7 +31,7 @@ typedef struct {
 typedef struct {
     const char *title;
     Axis x, y;
-    const double *image; /* [up][across], the outer pixels centred on the ends of the axes; may be NULL */
+    const double *image; /* [up][across], the outer pixels centred on the ends of the axes; may be nullptr */
     size_t across, up;
     Series *series;
     size_t series_count;

@@ -24,7 +24,7 @@ static Drawing read_back(FILE *file, PdecArena *arena) {
     fseek(file, 0, SEEK_END);
     const size_t size = (size_t)ftell(file);
     char *bytes = PDEC_MAKE(arena, char, size + 1);
-    rewind(file);
+    fseek(file, 0, SEEK_SET);
     return (Drawing){.bytes = bytes, .size = fread(bytes, 1, size, file)};
 }
 
@@ -32,12 +32,12 @@ static Drawing run(FILE *const files[FILE_COUNT], PdecArena *arena) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int f = 0; f < FILE_COUNT; f++) {
-        rewind(files[f]);
+        fseek(files[f], 0, SEEK_SET);
         posix_spawn_file_actions_adddup2(&actions, fileno(files[f]), f);
     }
     pid_t child = 0;
-    const int error =
-        posix_spawnp(&child, "gnuplot", &actions, NULL, (char *[]){"gnuplot", "--default-settings", NULL}, environ);
+    const int error = posix_spawnp(&child, "gnuplot", &actions, nullptr,
+                                   (char *[]){"gnuplot", "--default-settings", nullptr}, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
         return (Drawing){.failure = error == ENOENT
@@ -57,7 +57,7 @@ Drawing gnuplot_draw(const Figure *figures, size_t count, Canvas canvas, PdecAre
     int opened = 0;
     while (opened < FILE_COUNT && (files[opened] = fdopen(memfd_create("gnuplot", MFD_CLOEXEC), "w+")))
         opened++;
-    Drawing drawing = {0};
+    Drawing drawing = {};
     if (opened == FILE_COUNT) {
         script_write(files[SCRIPT], files[DATA], figures, count, canvas);
         drawing = run(files, arena);

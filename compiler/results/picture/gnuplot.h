@@ -11,13 +11,13 @@
 typedef struct {
     const char *bytes; /* followed by a zero byte */
     size_t size;
-    const char *failure; /* why there are none; else NULL */
+    const char *failure; /* why there are none; else nullptr */
 } Drawing;
 
 /* The drawing lives in the arena. */
 Drawing gnuplot_draw(const Figure *figures, size_t count, Canvas canvas, PdecArena *arena);
 
-/* Reports a path from the command line that does not end in .png or .svg. NULL, for no file, may proceed. */
+/* Reports a path from the command line that does not end in .png or .svg. nullptr, for no file, may proceed. */
 PdecExit gnuplot_check_path(const char *path);
 
 /* All figures in one picture, in the format that the path's ending names. Reports and returns false on a fault. */

@@ -61,7 +61,7 @@ static bool fill(Album *album, const PdecInstance *instance, PdecDiagnostics *di
 
 bool places_plot(const PdecInstance *instance, const char *path, PdecDiagnostics *diagnostics) {
     if (instance->program->coordinate_count == 0) {
-        pdec_report(diagnostics, (PdecMessage){0}, "cannot draw %s: the problem has no coordinates", path);
+        pdec_report(diagnostics, (PdecMessage){}, "cannot draw %s: the problem has no coordinates", path);
         return false;
     }
     Album album = {.arena = pdec_arena_create()};

@@ -89,11 +89,11 @@ static void add_slices(const Sample *sample) {
             Figure both = slice_figure(arena, &slice, name_of(sample, c, "prediction and reference"),
                                        slice.values + c * slice.count);
             both.series[0].name = "prediction";
-            figure_add(arena, &both, (Series){"reference", MARK_DASHES, slice.count, slice.abscissae, right, NULL});
+            figure_add(arena, &both, (Series){"reference", MARK_DASHES, slice.count, slice.abscissae, right, nullptr});
             album_add(sample->album, both);
         }
         const double *remainder = remainder_of(sample, slice.values, c, slice.count, slice.count);
-        add_signed(sample, slice_figure(arena, &slice, name_of(sample, c, NULL), remainder));
+        add_signed(sample, slice_figure(arena, &slice, name_of(sample, c, nullptr), remainder));
     }
 }
 
@@ -114,14 +114,14 @@ static void add_comparison(const Sample *sample, size_t component, const char *l
     } else {
         const Range range = range_of(known, count, false);
         const double *ends = pdec_arena_copy(arena, (const double[]){range.low, range.high}, 2, sizeof(double));
-        figure_add(arena, &figure, scatter_series(arena, NULL, known, predicted, count));
-        figure_add(arena, &figure, (Series){NULL, MARK_DASHES, 2, ends, ends, NULL});
+        figure_add(arena, &figure, scatter_series(arena, nullptr, known, predicted, count));
+        figure_add(arena, &figure, (Series){nullptr, MARK_DASHES, 2, ends, ends, nullptr});
     }
     album_add(sample->album, figure);
 }
 
 /* The kernel gives only the difference of the two sides. The prediction for a column is the value in it that would
- * leave none, and one secant step finds that wherever the column enters linearly. NULL where it does not enter. */
+ * leave none, and one secant step finds that wherever the column enters linearly. nullptr where it does not enter. */
 static const double *predict_column(const Sample *sample, size_t component, double *column) {
     PdecBatch *batch = sample->batch;
     double *predicted = pdec_arena_copy(sample->album->arena, column, batch->count, sizeof(double));
@@ -138,7 +138,7 @@ static const double *predict_column(const Sample *sample, size_t component, doub
         predicted[i] -= before[i] * step / (after[i] - before[i]);
         enters |= isfinite(predicted[i]);
     }
-    return enters ? predicted : NULL;
+    return enters ? predicted : nullptr;
 }
 
 /* Against the last column that the component reads, which is the one on the right side. */
@@ -147,7 +147,7 @@ static void add_prediction(const Sample *sample, size_t component) {
     for (size_t i = sample->evaluator->kernel->input_count; i--;) {
         const PdecInput *input = &program->inputs[sample->evaluator->kernel->inputs[i]];
         double *column = pdec_batch_column(sample->batch, program->coordinate_count + i);
-        const double *predicted = input->kind == PDEC_COLUMN ? predict_column(sample, component, column) : NULL;
+        const double *predicted = input->kind == PDEC_COLUMN ? predict_column(sample, component, column) : nullptr;
         if (predicted) {
             add_comparison(sample, component, pdec_arena_format(sample->album->arena, "\"%s\"", input->column), column,
                            predicted);
@@ -166,7 +166,7 @@ static void add_scatters(const Sample *sample) {
         else if (sample->term->kind == PDEC_DATA)
             add_prediction(sample, c);
         const double *remainder = remainder_of(sample, sample->values, c, batch->count, batch->stride);
-        add_signed(sample, scatter_figure(sample->album, program, batch, name_of(sample, c, NULL), remainder));
+        add_signed(sample, scatter_figure(sample->album, program, batch, name_of(sample, c, nullptr), remainder));
     }
 }
 

@@ -31,7 +31,7 @@ static bool spreads(const PdecBatch *batch, size_t axis, size_t least) {
 }
 
 Plane scatter_plane(const PdecProgram *program, const PdecBatch *batch) {
-    Plane plane = {0};
+    Plane plane = {};
     for (size_t least = FEW_LEVELS; least > 0 && plane.count == 0; least--) {
         bool wanted[PDEC_MAX_COORDINATES] = {false};
         for (size_t a = 0; a < program->coordinate_count; a++)
@@ -62,8 +62,8 @@ static const double *thinned(PdecArena *arena, const double *values, size_t coun
 }
 
 Series scatter_series(PdecArena *arena, const char *name, const double *x, const double *y, size_t count) {
-    return (Series){name, MARK_DOTS, pdec_min(count, MOST_DOTS), thinned(arena, x, count), thinned(arena, y, count),
-                    NULL};
+    return (Series){name,   MARK_DOTS, pdec_min(count, MOST_DOTS), thinned(arena, x, count), thinned(arena, y, count),
+                    nullptr};
 }
 
 static double pixel_position(double position, Range range, size_t pixels) {
@@ -109,14 +109,14 @@ Figure scatter_figure(const Album *album, const PdecProgram *program, const Pdec
     Figure figure = plane_figure(program, plane, title);
     const double *x = pdec_batch_column(batch, plane.axes[0]), *y = pdec_batch_column(batch, plane.axes[1]);
     if (plane.count < 2) {
-        figure_add(album->arena, &figure, scatter_series(album->arena, NULL, x, values, batch->count));
+        figure_add(album->arena, &figure, scatter_series(album->arena, nullptr, x, values, batch->count));
     } else if (batch->count > 2 * MOST_DOTS) {
         fill_image(album, &figure, x, y, values, batch->count);
         figure.title = pdec_arena_format(album->arena, "%s%s", title, folded(album->arena, program, batch, plane));
     } else {
         const double *across = pdec_arena_copy(album->arena, x, batch->count, sizeof(double));
         const double *up = pdec_arena_copy(album->arena, y, batch->count, sizeof(double));
-        figure_add(album->arena, &figure, (Series){NULL, MARK_DOTS, batch->count, across, up, values});
+        figure_add(album->arena, &figure, (Series){nullptr, MARK_DOTS, batch->count, across, up, values});
     }
     return figure;
 }

@@ -67,7 +67,7 @@ static void write_axis(FILE *script, const char *name, const Axis *axis, Range r
 }
 
 static void write_colours(FILE *script, const Figure *figure, Range range, double ticks) {
-    write_axis(script, "cb", &(Axis){0}, range, ticks);
+    write_axis(script, "cb", &(Axis){}, range, ticks);
     fprintf(script, "set palette maxcolors %d defined (", SHADES);
     for (int s = 0; s < PALETTE_STOPS; s++) {
         const Colour colour = figure_colour(figure, s / (PALETTE_STOPS - 1.0));

@@ -12,7 +12,7 @@ enum {
 };
 
 Plane plane_choose(const PdecProgram *program, const bool *wanted) {
-    Plane plane = {0};
+    Plane plane = {};
     for (PdecRole role = PDEC_SPACE; role <= PDEC_PARAMETER; role++)
         for (size_t a = 0; a < program->coordinate_count; a++)
             if (wanted[a] && program->coordinates[a].role == role && plane.count < 2)
@@ -143,14 +143,15 @@ static void add_sections(Album *album, const PdecEvaluator *evaluator, const cha
         const Slice slice = slice_take(album, evaluator, &at);
         const char *where = pdec_arena_format(album->arena, "%s = %.4g", program->coordinates[plane.axes[1]].name,
                                               at.axes[plane.axes[1]].low);
-        figure_add(album->arena, &figure, (Series){where, MARK_LINE, slice.count, slice.abscissae, slice.values, NULL});
+        figure_add(album->arena, &figure,
+                   (Series){where, MARK_LINE, slice.count, slice.abscissae, slice.values, nullptr});
     }
     album_add(album, figure);
 }
 
 /* Maps at several values of a coordinate, in the same colours. */
 static void add_snapshots(Album *album, const PdecEvaluator *evaluator, const char *name, size_t axis) {
-    Range colours = range_of(NULL, 0, false);
+    Range colours = range_of(nullptr, 0, false);
     for (size_t s = 0; s < SNAPSHOTS; s++) {
         const PdecGrid at = box_cut(evaluator->instance, axis, s, SNAPSHOTS);
         const Slice slice = slice_take(album, evaluator, &at);

@@ -83,7 +83,7 @@ static void write_map(const Screen *screen) {
 }
 
 static bool write_figure(FILE *stream, const Figure *figure, PdecArena *arena, PdecDiagnostics *diagnostics) {
-    struct winsize window = {0};
+    struct winsize window = {};
     const bool is_terminal = ioctl(fileno(stream), TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
     const size_t width = is_terminal ? pdec_min(pdec_max(window.ws_col, 40), DETAIL) - 1 : 79;
     const size_t height = is_terminal ? pdec_min(pdec_max(window.ws_row, 14) - 4, 30) : 22;

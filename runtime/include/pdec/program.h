@@ -8,14 +8,13 @@
 #ifndef PDEC_PROGRAM_H
 #define PDEC_PROGRAM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define PDEC_NONE SIZE_MAX /* an index that refers to nothing */
+constexpr size_t PDEC_NONE = SIZE_MAX; /* an index that refers to nothing */
 
 /* A point that a user gives may miss the domain by this part of the box, as one does that is written to six digits. */
-#define PDEC_ROUNDING 1e-5
+constexpr double PDEC_ROUNDING = 1e-5;
 
 enum {
     PDEC_MAX_ORDER = 15,                       /* of a derivative, counting those that adjoints add */
@@ -98,7 +97,7 @@ typedef struct {
     const size_t *widths;   /* of the hidden layers, where stated */
     size_t depth;           /* 0 where the runtime chooses */
     size_t weight_count;    /* of the layers that are stated */
-    const char *activation; /* the name of the stated one, or NULL */
+    const char *activation; /* the name of the stated one, or nullptr */
     size_t kernel, place;   /* its outputs, and the domain in its coordinates */
     PdecSpan span;
 } PdecNetwork;
@@ -184,7 +183,7 @@ typedef struct {
     size_t where;               /* a condition, or PDEC_NONE */
     const bool *uses;           /* for each coordinate: whether the place spans it. The others rest at their low end. */
     size_t file;                /* the table whose rows are the points, or PDEC_NONE */
-    const char *const *columns; /* with a file: each coordinate's column, NULL where it is not read */
+    const char *const *columns; /* with a file: each coordinate's column, nullptr where it is not read */
     size_t missing;             /* a scalar that marks an empty cell, or PDEC_NONE */
     PdecSpan span;
 } PdecPlace;
@@ -394,7 +393,7 @@ typedef void PdecActivateAdjoint(const void *sums, void *adjoints, const void *s
 
 typedef struct {
     PdecActivate *forward;
-    PdecActivateAdjoint *adjoint; /* NULL where no differentiated kernel uses the rule */
+    PdecActivateAdjoint *adjoint; /* nullptr where no differentiated kernel uses the rule */
     size_t saved_count;
 } PdecRule;
 

@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-static const double mean_decay = 0.9, square_decay = 0.999, epsilon = 1e-8;
+constexpr double mean_decay = 0.9;
+constexpr double square_decay = 0.999;
+constexpr double epsilon = 1e-8;
 
 bool pdec_adam_move(const PdecMove *move) {
     double *restrict means = pdec_state_array(move->state, "adam.means", move->count);

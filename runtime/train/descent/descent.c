@@ -143,8 +143,8 @@ PdecModel *pdec_descent_best(void *self) {
     copy_weights(descent, best->weights, weights_named(descent, "descent.average"));
     pdec_clamp_unknowns(descent->training->instance, best);
     pdec_loss_advance(descent->loss);
-    const double averaged_loss = pdec_loss_evaluate(descent->loss, best, NULL);
-    if (isnan(averaged_loss) || pdec_loss_evaluate(descent->loss, latest, NULL) <= averaged_loss)
+    const double averaged_loss = pdec_loss_evaluate(descent->loss, best, nullptr);
+    if (isnan(averaged_loss) || pdec_loss_evaluate(descent->loss, latest, nullptr) <= averaged_loss)
         copy_weights(descent, best->weights, latest->weights);
     return best;
 }

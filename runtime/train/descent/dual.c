@@ -8,10 +8,12 @@
 
 /* The penalty starts where `penalty` has it, and grows tenfold in about 500 steps. A larger one than the last would
  * hide the objective from a first-order optimiser. */
-static const double first_penalty = 2, last_penalty = 20, penalty_growth = 1.005;
+constexpr double first_penalty = 2;
+constexpr double last_penalty = 20;
+constexpr double penalty_growth = 1.005;
 
 /* The textbook update, λ += ρg, is for a loss that has been minimised, which takes a hundred steps or more. */
-static const double steps_per_update = 100;
+constexpr double steps_per_update = 100;
 
 static bool has_multipliers(const PdecLossTerm *term, const PdecSettings *settings) {
     if (settings->augmented)
@@ -38,8 +40,7 @@ static void set_penalty(const PdecDescent *descent, size_t step) {
         descent->loss->terms[t].penalty = fmin(last_penalty, first_penalty * pow(penalty_growth, (double)step));
 }
 
-static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics) {
-    (void)diagnostics;
+static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *) {
     PdecDescent *descent = pdec_descent_create(training, settings);
     for (size_t t = 0; t < descent->loss->term_count; t++)
         if (has_multipliers(&descent->loss->terms[t], settings))

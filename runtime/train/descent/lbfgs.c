@@ -14,7 +14,8 @@ enum {
     MOST_TRIALS = 30
 };
 
-static const double enough_decrease = 1e-4, enough_flattening = 0.9;
+constexpr double enough_decrease = 1e-4;
+constexpr double enough_flattening = 0.9;
 
 /* A ring of the latest changes of the weights and of the gradient. */
 typedef struct {

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Huber's loss turns from square to linear at this share of a residual's natural size. */
-static const double huber_knee = 0.01;
+constexpr double huber_knee = 0.01;
 
 typedef struct {
     double value, slope;
@@ -63,7 +63,7 @@ double pdec_loss_term(const PdecLoss *loss, PdecLossTerm *term, double *gradient
     const size_t components = term->term->component_count;
     memset(term->reduced, 0, 2 * components * sizeof(double));
     pdec_engine_gradient(loss->training->engine, term->sample.batch, weigh, term, term->reduced, 2 * components,
-                         term->weight == 0 ? NULL : gradient);
+                         term->weight == 0 ? nullptr : gradient);
     if (term->residuals)
         pdec_ranks_gather(loss->training->instance->ranks, term->residuals, components, term->sample.batch->stride,
                           term->sample.batch->count);
@@ -93,7 +93,7 @@ static void scale_term(const PdecLoss *loss, PdecLossTerm *term) {
     const size_t components = term->term->component_count;
     for (size_t c = 0; c < components; c++)
         term->scales[c] = 1;
-    pdec_loss_term(loss, term, NULL);
+    pdec_loss_term(loss, term, nullptr);
     pdec_term_sizes(loss->training, term->index, term->sample.batch, term->scales);
     for (size_t c = 0; c < components; c++)
         term->scales[c] = 1 / fmax(term->scales[c], sqrt(term->squares[c]));
@@ -186,7 +186,7 @@ bool pdec_loss_advance(PdecLoss *loss) {
     bool has_moved = false;
     for (size_t t = 0; t < loss->term_count; t++)
         has_moved |=
-            pdec_sample_advance(&loss->terms[t].sample, loss->training->step, loss->terms[t].residuals != NULL);
+            pdec_sample_advance(&loss->terms[t].sample, loss->training->step, loss->terms[t].residuals != nullptr);
     return has_moved;
 }
 

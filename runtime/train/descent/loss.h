@@ -14,7 +14,7 @@ typedef struct {
 
     /* A method may set these. */
     PdecReduction reduction;
-    double *multipliers;       /* for each component; NULL counts as 1 */
+    double *multipliers;       /* for each component; nullptr counts as 1 */
     double *point_multipliers; /* [component][point of the pool]: the term is then an augmented Lagrangian's */
     double penalty;            /* of that Lagrangian */
     double *residuals;         /* where set, receives the scaled values, as [component][point of the batch] */
@@ -37,10 +37,10 @@ void pdec_loss_destroy(PdecLoss *loss);
 /* Moves to the points of the training's current step. Returns whether steps differ in their points. */
 bool pdec_loss_advance(PdecLoss *loss);
 
-/* The term's share of the loss, for the model that is loaded. Its gradient is added to `gradient` unless NULL. */
+/* The term's share of the loss, for the model that is loaded. Its gradient is added to `gradient` unless nullptr. */
 double pdec_loss_term(const PdecLoss *loss, PdecLossTerm *term, double *gradient);
 
-/* Loads the model, and gives the whole loss. Sets `gradient` unless NULL. */
+/* Loads the model, and gives the whole loss. Sets `gradient` unless nullptr. */
 double pdec_loss_evaluate(const PdecLoss *loss, const PdecModel *model, double *gradient);
 
 /* Sets the report's `rms` from the latest evaluation. */

@@ -1,8 +1,7 @@
 /* `penalty` descends the sum of all terms under fixed weights; `fit` gives weight to the data alone. */
 #include "train/descent/descent.h"
 
-static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics) {
-    (void)diagnostics;
+static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *) {
     return pdec_descent_create(training, settings);
 }
 

@@ -9,8 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics) {
-    (void)diagnostics;
+static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *) {
     PdecDescent *descent = pdec_descent_create(training, settings);
     for (PdecLossTerm *term = descent->loss->terms; term < descent->loss->terms + descent->loss->term_count; term++)
         if (!pdec_term_is_objective(term->term))
@@ -107,7 +106,7 @@ static PdecOutcome step(void *self, PdecStepReport *report) {
     descent->value = 0;
     for (PdecLossTerm *term = loss->terms; term < loss->terms + loss->term_count; term++) {
         const bool is_objective = pdec_term_is_objective(term->term);
-        descent->value += pdec_loss_term(loss, term, is_objective ? objective : NULL);
+        descent->value += pdec_loss_term(loss, term, is_objective ? objective : nullptr);
         total_weight += is_objective ? 0 : term->weight;
     }
     memcpy(descent->gradient, objective, count * sizeof(double));

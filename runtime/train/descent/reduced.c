@@ -9,8 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics) {
-    (void)diagnostics;
+static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *) {
     PdecDescent *descent = pdec_descent_create(training, settings);
     for (size_t t = 0; t < descent->loss->term_count; t++)
         if (!pdec_term_is_objective(descent->loss->terms[t].term))
@@ -38,7 +37,7 @@ static PdecOutcome step(void *self, PdecStepReport *report) {
     PdecDescent *descent = self;
     PdecLoss *loss = descent->loss;
     const size_t count = descent->training->model->parameter_count;
-    double *multipliers = PDEC_NEW(double, loss->term_count *(1 + count)), *jacobian = multipliers + loss->term_count;
+    double *multipliers = PDEC_NEW(double, loss->term_count * (1 + count)), *jacobian = multipliers + loss->term_count;
     pdec_loss_advance(loss);
     pdec_engine_load(descent->training->engine, descent->training->model);
     memset(descent->gradient, 0, count * sizeof(double));

@@ -98,6 +98,6 @@ bool pdec_sample_advance(PdecSample *sample, size_t step, bool is_needed_whole) 
     }
     const bool is_whole = is_needed_whole || pdec_kernel_integrates(sample->instance->program, sample->pool->kernel);
     if (sample->indices)
-        pick(sample, step, is_whole ? NULL : sample->instance->ranks);
+        pick(sample, step, is_whole ? nullptr : sample->instance->ranks);
     return sample->indices || sample->is_redrawn;
 }

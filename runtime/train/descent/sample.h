@@ -19,7 +19,7 @@ typedef struct {
     size_t pool_count, draw;
     bool is_redrawn;
     PdecBatch *batch; /* the pool itself where a step takes all of it */
-    size_t *indices;  /* of the batch's points in the pool; NULL likewise */
+    size_t *indices;  /* of the batch's points in the pool; nullptr likewise */
 } PdecSample;
 
 /* `batch` is the points in a step, or 0 for a default. It starts at the training's current step. */

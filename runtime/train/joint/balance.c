@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* In typical residuals. */
-static const double OUTLIER = 4;
+constexpr double OUTLIER = 4;
 
 static const PdecTerm *term_of(const PdecSystem *system, const PdecBlock *block) {
     return &system->instance->program->terms[block->term];

@@ -23,7 +23,7 @@ static size_t first_row(const PdecRanks *ranks, size_t rank, size_t order) {
  * columns is added up only when its turn comes. */
 bool pdec_cholesky_factor(const PdecCode *code, const PdecRanks *ranks, double *matrix, size_t order, size_t stride) {
     if (order < SHARED_PER_THREAD * (size_t)omp_get_max_threads())
-        ranks = NULL;
+        ranks = nullptr;
     const size_t rank = pdec_ranks_own(ranks);
     if (rank > 0)
         memset(matrix, 0, order * stride * sizeof(double));

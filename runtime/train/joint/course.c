@@ -42,33 +42,42 @@ enum {
 
 /* Relative violations. Without a limit training ends at once when they are ample, and at a stall when they are good
  * enough. With one it goes on until they are exact. */
-static const double EXACT = 1e-14, AMPLE = 1e-9, GOOD_ENOUGH = 3e-7;
+constexpr double EXACT = 1e-14;
+constexpr double AMPLE = 1e-9;
+constexpr double GOOD_ENOUGH = 3e-7;
 
 /* The horizon moves on below these. An ordinary differential equation is cheap, and often long. */
-static const double MARCH_ON = 1e-2, MARCH_ON_LINE = 1e-4;
+constexpr double MARCH_ON = 1e-2;
+constexpr double MARCH_ON_LINE = 1e-4;
 
 /* The relative violations at which one layer is taken seriously in the race, and at which the race is called off. */
-static const double SUITED = 1e-3, DECISIVE = 1e-6;
+constexpr double SUITED = 1e-3;
+constexpr double DECISIVE = 1e-6;
 
-static const double SHOWS_SCALES = 1e-5; /* a relative violation */
+constexpr double SHOWS_SCALES = 1e-5; /* a relative violation */
 
-static const double LOSS_LEAD = 30, HORIZON_LEAD = 2;
+constexpr double LOSS_LEAD = 30;
+constexpr double HORIZON_LEAD = 2;
 
-static const double FIRST_HORIZON = 0.125, SHORTEST_STRIDE = 0.0625, LONGEST_STRIDE = 0.25;
+constexpr double FIRST_HORIZON = 0.125;
+constexpr double SHORTEST_STRIDE = 0.0625;
+constexpr double LONGEST_STRIDE = 0.25;
 
 /* A window that lowers the logarithm of the loss by less than this is a stall. */
-static const double LEAST_GAIN = 0.7;
+constexpr double LEAST_GAIN = 0.7;
 
-static const double GROWTH = 1.5, ROWS_PER_PARAMETER = 3.5;
+constexpr double GROWTH = 1.5;
+constexpr double ROWS_PER_PARAMETER = 3.5;
 
 /* In floating-point operations for one step. */
-static const double TABLE_GROWTH = 3, MOST_TABLE_WORK = 3e10;
+constexpr double TABLE_GROWTH = 3;
+constexpr double MOST_TABLE_WORK = 3e10;
 
 /* What two cores do in about 15 seconds. */
-static const double DEFAULT_WORK = 2.5e12;
+constexpr double DEFAULT_WORK = 2.5e12;
 
 /* The most that is thrown away for the sake of better scales. */
-static const double RESTART_WORK = 2e11;
+constexpr double RESTART_WORK = 2e11;
 
 /* Marching is sound where the past does not depend on the future. */
 static bool is_causal(const PdecProgram *program) {

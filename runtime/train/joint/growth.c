@@ -13,7 +13,7 @@ enum {
     EPOCHS = 64 /* equal parts of the time range */
 };
 
-static const double OUTGROWN = 3; /* scales from the offset */
+constexpr double OUTGROWN = 3; /* scales from the offset */
 
 /* For each output: the logarithm of its growth since the start of each epoch. */
 static double *growths_in(const PdecTraining *training, const char *name) {
@@ -32,7 +32,7 @@ static size_t epoch_of(const PdecInstance *instance, const PdecBatch *batch, siz
 
 static void follow_output(const PdecTraining *training, size_t output, const PdecBatch *batch, const double *values) {
     PdecScaling *scaling = &training->model->outputs[output];
-    double reaches[EPOCHS] = {0}, *growths = growths_in(training, "growth") + output * EPOCHS;
+    double reaches[EPOCHS] = {}, *growths = growths_in(training, "growth") + output * EPOCHS;
     for (size_t i = 0; i < batch->count; i++) {
         double *reach = &reaches[epoch_of(training->instance, batch, i)];
         *reach = fmax(*reach, fabs((values[i] - scaling->offset) / scaling->scale));

@@ -26,7 +26,10 @@ enum {
     CLASH_ROUNDS = 8        /* as a clash narrows, surveys start to miss it */
 };
 
-static const double FIRST_DAMPING = 1e-2, DAMPING_PER_LOSS = 1e-3, FEW_ROWS_DAMPING = 5e-2, MUCH_WORSE = 30;
+constexpr double FIRST_DAMPING = 1e-2;
+constexpr double DAMPING_PER_LOSS = 1e-3;
+constexpr double FEW_ROWS_DAMPING = 5e-2;
+constexpr double MUCH_WORSE = 30;
 
 /* Doubles alone, so that it can live in the stage's state. With the model at which the round began, it decides the
  * round's system. */
@@ -115,7 +118,7 @@ static void replace_model(Joint *joint, PdecModel *model) {
 static double *best_frequencies(Joint *joint) {
     PdecModel *best = pdec_judge_best(joint->training);
     if (!best)
-        return NULL;
+        return nullptr;
     replace_model(joint, best);
     pdec_growth_restore(joint->training);
     PdecSurvey survey = next_survey(joint);
@@ -128,7 +131,7 @@ static void start_entrant(Joint *joint) {
     const PdecCourse *course = &joint->progress->course;
     const PdecProgram *program = joint->training->instance->program;
     PdecStyle style = pdec_course_style(course, program);
-    double *frequencies = pdec_course_is_tuned(course) ? best_frequencies(joint) : NULL;
+    double *frequencies = pdec_course_is_tuned(course) ? best_frequencies(joint) : nullptr;
     style.frequencies = frequencies;
     PdecModel *model = pdec_shape_create(program, style, pdec_course_parameters(course),
                                          pdec_key(~joint->training->key, (uint64_t)joint->progress->draw));
@@ -203,7 +206,7 @@ static PdecRoundResult judge_round(Joint *joint, const PdecSurvey *survey) {
                              .relative = standing.relative};
     if (round.gain > -tie_of(joint, survey)) {
         const PdecScore score = score_of(joint, survey);
-        pdec_judge_keep(training, round.gain > 0 ? &score : NULL);
+        pdec_judge_keep(training, round.gain > 0 ? &score : nullptr);
         pdec_growth_keep(training);
         progress->best_damping = progress->damping;
     }
@@ -259,7 +262,7 @@ static PdecOutcome step(void *self, PdecStepReport *report) {
     const bool has_few_rows = joint->system->slot_count < FEW_ROWS * joint->training->model->parameter_count;
     progress->damping = fmax(progress->damping, (has_few_rows ? FEW_ROWS_DAMPING : DAMPING_PER_LOSS) * joint->loss);
     const PdecStepOptions options = {.rate = joint->settings->rate,
-                                     .velocity = is_wide ? velocity_of(joint) : NULL,
+                                     .velocity = is_wide ? velocity_of(joint) : nullptr,
                                      .may_sharpen = pdec_course_wants_digits(&progress->course, joint->training)};
     const PdecStepResult result =
         pdec_step_take(joint->training, joint->system, joint->normal, options, &progress->damping, joint->values);
@@ -301,7 +304,7 @@ static void destroy(void *self) {
 
 static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics) {
     const PdecProgram *program = training->instance->program;
-    const bool is_resumed = pdec_state_find(training->state, "joint.progress", NULL);
+    const bool is_resumed = pdec_state_find(training->state, "joint.progress", nullptr);
     Joint *joint = PDEC_NEW(Joint, 1);
     *joint = (Joint){
         .training = training,
@@ -322,7 +325,7 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
                        diagnostics))
         return joint;
     destroy(joint);
-    return NULL;
+    return nullptr;
 }
 
 /* The steps since the last survey count too. */
@@ -333,7 +336,7 @@ static PdecModel *best(void *self) {
     const double gain = gain_of(joint, &survey, pdec_judge_standing(joint->training, &survey).relative);
     pdec_survey_release(joint->sampler, &survey);
     PdecModel *kept =
-        gain > 0 && !joint->minimizes && joint->progress->steps > 0 ? NULL : pdec_judge_best(joint->training);
+        gain > 0 && !joint->minimizes && joint->progress->steps > 0 ? nullptr : pdec_judge_best(joint->training);
     return kept ? kept : pdec_model_copy(joint->training->model);
 }
 

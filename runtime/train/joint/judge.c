@@ -13,9 +13,9 @@ enum {
 };
 
 PdecScore pdec_judge_best_score(const PdecTraining *training) {
-    const double *horizon = pdec_state_find(training->state, "best.horizon", NULL);
-    return (PdecScore){horizon ? *horizon : 0, pdec_state_find(training->state, "best.squares", NULL),
-                       pdec_state_find(training->state, "best.scales", NULL)};
+    const double *horizon = pdec_state_find(training->state, "best.horizon", nullptr);
+    return (PdecScore){horizon ? *horizon : 0, pdec_state_find(training->state, "best.squares", nullptr),
+                       pdec_state_find(training->state, "best.scales", nullptr)};
 }
 
 double pdec_judge_loss(const PdecProgram *program, const double *squares, const double *scales, double emphasis) {
@@ -90,7 +90,7 @@ static void judge_term(const PdecTraining *training, size_t t, const PdecTermSur
 
 PdecStanding pdec_judge_standing(const PdecTraining *training, const PdecSurvey *survey) {
     const PdecProgram *program = training->instance->program;
-    PdecStanding standing = {0};
+    PdecStanding standing = {};
     for (size_t t = 0; t < program->term_count; t++)
         if (survey->terms[t].batch && program->terms[t].kind != PDEC_DATA)
             judge_term(training, t, &survey->terms[t], &standing);

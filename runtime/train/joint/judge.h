@@ -23,7 +23,7 @@ void pdec_judge_keep(const PdecTraining *training, const PdecScore *score);
 
 void pdec_judge_forget(const PdecTraining *training);
 
-/* A copy, or NULL. */
+/* A copy, or nullptr. */
 PdecModel *pdec_judge_best(const PdecTraining *training);
 PdecScore pdec_judge_best_score(const PdecTraining *training);
 

@@ -13,7 +13,7 @@ enum {
 };
 
 /* The length of a change. It is cheap only to first order, so the differences are central. */
-static const double NUDGE = 3e-5;
+constexpr double NUDGE = 3e-5;
 
 void pdec_leverage_forget(const PdecTraining *training) {
     pdec_state_array(training->state, "leverage.changes", 0);

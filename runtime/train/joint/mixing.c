@@ -5,11 +5,10 @@
 #include <cblas.h>
 #include <f77blas.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const double RIDGE = 1e-8; /* late corrections are nearly parallel */
+constexpr double RIDGE = 1e-8; /* late corrections are nearly parallel */
 
 PdecMixing pdec_mixing_create(size_t length) {
     return (PdecMixing){.length = length,

@@ -15,7 +15,7 @@ enum {
 };
 
 /* Halfway, on a logarithmic scale, between the largest eigenvalues and the least damping. */
-static const double BASIS_DAMPING = 1e-11;
+constexpr double BASIS_DAMPING = 1e-11;
 
 typedef struct {
     double *numbers;

@@ -11,20 +11,24 @@ enum {
 };
 
 /* Low enough for the multipliers to settle in a few rounds, and no lower, since it squares into the conditioning. */
-static const double MINIMIZE_EMPHASIS = 1e-4, EMPHASIS_FALL = 4;
+constexpr double MINIMIZE_EMPHASIS = 1e-4;
+constexpr double EMPHASIS_FALL = 4;
 
 /* How far above the constraints' loss a misfit is taken for noise or, with no table, for a contradiction. */
-static const double STANDS_OUT = 4, FORMULA_STANDS_OUT = 1000;
+constexpr double STANDS_OUT = 4;
+constexpr double FORMULA_STANDS_OUT = 1000;
 
 /* Below this, unknowns would drift to the values whose solution is easiest for the network. */
-static const double LEAST_DATA_EMPHASIS = 1.0 / 128;
+constexpr double LEAST_DATA_EMPHASIS = 1.0 / 128;
 
 /* In variances of one row: how much worse than their best the held-out rows may fit in all, and by how much a round
  * lets that best lapse, since it may have been luck. */
-static const double SLACK = 4, FORGETTING = 0.5;
+constexpr double SLACK = 4;
+constexpr double FORGETTING = 0.5;
 
 /* Likewise: by how much the luckiest of many models fits them better than the true one. */
-static const double LUCK = 10, MOST_LUCK = 0.05;
+constexpr double LUCK = 10;
+constexpr double MOST_LUCK = 0.05;
 
 /* An energy starts below the constraints: before they hold, it may fall out of the valley that they keep it in. */
 PdecObjective pdec_objective_start(const PdecProgram *program) {

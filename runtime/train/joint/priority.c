@@ -10,7 +10,8 @@ enum {
 };
 
 /* Of the points that are taken. The rest are spread evenly. */
-static const double LEVERAGE_SHARE = 0.45, RESIDUAL_SHARE = 0.2;
+constexpr double LEVERAGE_SHARE = 0.45;
+constexpr double RESIDUAL_SHARE = 0.2;
 
 typedef struct {
     double rank;

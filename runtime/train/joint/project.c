@@ -28,13 +28,17 @@ enum {
     PATIENCE = 3
 };
 
-static const double MOST_PULL = 1e-2, LEAST_PULL = 1e-18, PULL_FACTOR = 0.1, SATISFIED = 1e-10, WORTHWHILE = 0.8;
+constexpr double MOST_PULL = 1e-2;
+constexpr double LEAST_PULL = 1e-18;
+constexpr double PULL_FACTOR = 0.1;
+constexpr double SATISFIED = 1e-10;
+constexpr double WORTHWHILE = 0.8;
 
 /* Outputs that move by their own size count as the weights moving by a thousand. */
-static const double TETHER = 1e6;
+constexpr double TETHER = 1e6;
 
 /* The share by which the outputs may shrink towards zero once they have come to rest. */
-static const double LEAST_SHRINKAGE = 1e-3;
+constexpr double LEAST_SHRINKAGE = 1e-3;
 
 /* Doubles alone, so that it can live in the stage's state. */
 typedef struct {
@@ -190,7 +194,7 @@ static void destroy(void *self) {
 }
 
 static void *create(PdecTraining *training, const PdecSettings *settings, PdecDiagnostics *diagnostics) {
-    const bool is_resumed = pdec_state_find(training->state, "project.progress", NULL);
+    const bool is_resumed = pdec_state_find(training->state, "project.progress", nullptr);
     const size_t count = training->model->parameter_count;
     double *anchor = pdec_state_array(training->state, "project.anchor", count);
     Projection *projection = PDEC_NEW(Projection, 1);
@@ -210,7 +214,7 @@ static void *create(PdecTraining *training, const PdecSettings *settings, PdecDi
                                                            training->model->parameter_count, diagnostics))
         return projection;
     destroy(projection);
-    return NULL;
+    return nullptr;
 }
 
 /* The steps since the last round count too. */

@@ -7,10 +7,10 @@
 #include <stdlib.h>
 
 /* Of a scale. */
-static const double FAR_BELOW = 1e-3;
+constexpr double FAR_BELOW = 1e-3;
 
 /* Of a scale or an offset: an output that is rightly constant needs a scale too. */
-static const double LEAST = 1e-6;
+constexpr double LEAST = 1e-6;
 
 static void add_reaches(const PdecTraining *training, const PdecNetwork *network, const PdecBatch *batch,
                         double *reaches) {

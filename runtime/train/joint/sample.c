@@ -18,7 +18,7 @@ enum {
     MAX_HELD_OUT = 8192
 };
 
-static const double EDGE_SHARE = 0.2;
+constexpr double EDGE_SHARE = 0.2;
 
 /* The rows of a `data` term's table, in a random order with the held-out ones last. */
 typedef struct {
@@ -149,7 +149,7 @@ static PdecBatch *draw(const PdecSampler *sampler, size_t term, PdecSampling sam
     if (batch->count)
         return batch;
     pdec_batch_destroy(batch);
-    return NULL;
+    return nullptr;
 }
 
 static PdecBatch *gather(const PdecSampler *sampler, const PdecBatch *from, const size_t *indices, size_t count) {
@@ -225,7 +225,7 @@ void pdec_survey_release(const PdecSampler *sampler, PdecSurvey *survey) {
 
 static PdecBatch *choose_points(const PdecSampler *sampler, size_t term, const PdecTermSurvey *found) {
     if (!found->leverage)
-        return gather(sampler, found->batch, NULL, found->batch->count);
+        return gather(sampler, found->batch, nullptr, found->batch->count);
     PdecBatch *batch = pdec_batch_create(sampler->program, found->batch->kernel, found->wanted);
     size_t *indices = PDEC_NEW(size_t, batch->count);
     pdec_priority_choose(found, sampler->program->terms[term].component_count, batch->count, indices, batch->weights);
@@ -258,5 +258,5 @@ PdecSystem *pdec_sample_adaptively(const PdecSampler *sampler, const PdecSurvey 
 }
 
 PdecSystem *pdec_sample_evenly(const PdecSampler *sampler, PdecSampling sampling) {
-    return sample(sampler, sampling, NULL);
+    return sample(sampler, sampling, nullptr);
 }

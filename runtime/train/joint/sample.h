@@ -17,9 +17,9 @@ typedef struct {
 
 /* A term on fresh points. */
 typedef struct {
-    PdecBatch *batch; /* NULL where the term takes no part */
+    PdecBatch *batch; /* nullptr where the term takes no part */
     double *values;
-    double *leverage; /* for each point, zero at first; NULL where the points are not chosen by it */
+    double *leverage; /* for each point, zero at first; nullptr where the points are not chosen by it */
     size_t wanted;    /* how many points a system takes of it */
 } PdecTermSurvey;
 

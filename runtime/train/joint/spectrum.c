@@ -12,7 +12,7 @@ enum {
     MOST_POINTS = 512
 };
 
-/* The network's outputs on the points of the first equation that reads it, or NULL. */
+/* The network's outputs on the points of the first equation that reads it, or nullptr. */
 static PdecBatch *points_of(const PdecTraining *training, const PdecSurvey *survey, size_t network) {
     const PdecProgram *program = training->instance->program;
     for (size_t t = 0; t < program->term_count; t++) {
@@ -21,10 +21,10 @@ static PdecBatch *points_of(const PdecTraining *training, const PdecSurvey *surv
             continue;
         PdecBatch *points =
             pdec_batch_create(program, program->networks[network].kernel, pdec_min(batch->count, MOST_POINTS));
-        pdec_batch_gather(training->instance, points, batch, NULL);
+        pdec_batch_gather(training->instance, points, batch, nullptr);
         return points;
     }
-    return NULL;
+    return nullptr;
 }
 
 static double spread_of(const double *values, size_t count) {
@@ -58,8 +58,8 @@ static double frequency_of(const PdecTraining *training, const PdecLayer *first,
 
 static void measure_network(const PdecTraining *training, const PdecSurvey *survey, const PdecLayer *first,
                             double *frequencies) {
-    PdecBatch *points = first->is_frozen ? NULL : points_of(training, survey, first->network);
-    double *values = points ? pdec_batch_values(training, points) : NULL;
+    PdecBatch *points = first->is_frozen ? nullptr : points_of(training, survey, first->network);
+    double *values = points ? pdec_batch_values(training, points) : nullptr;
     for (size_t f = 0; f < first->inputs; f++)
         frequencies[f] = points ? frequency_of(training, first, f, points, values) : 1;
     free(values);

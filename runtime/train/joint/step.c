@@ -13,18 +13,26 @@ enum {
 };
 
 /* Each component's rows have a Gram matrix of trace 1, so dampings are pure numbers. */
-static const double MIN_DAMPING = 1e-24, BLUNT_DAMPING = 1e-16, MAX_DAMPING = 1e6;
+constexpr double MIN_DAMPING = 1e-24;
+constexpr double BLUNT_DAMPING = 1e-16;
+constexpr double MAX_DAMPING = 1e6;
 
 /* The damping falls after a step that brings most of the gain that was promised, and rises after one that brings
  * little. */
-static const double MOST_OF_GAIN = 0.8, LITTLE_OF_GAIN = 0.4, DAMPING_FALL = 3, DAMPING_NUDGE = 1.5, DAMPING_RISE = 2.5;
+constexpr double MOST_OF_GAIN = 0.8;
+constexpr double LITTLE_OF_GAIN = 0.4;
+constexpr double DAMPING_FALL = 3;
+constexpr double DAMPING_NUDGE = 1.5;
+constexpr double DAMPING_RISE = 2.5;
 
 /* The share of the promised gain by which a correction must change the merit for another to be tried. */
-static const double WORTHWHILE = 0.03;
+constexpr double WORTHWHILE = 0.03;
 
-static const double OFFSET_MOBILITY = 300, MOMENTUM = 0.9;
+constexpr double OFFSET_MOBILITY = 300;
+constexpr double MOMENTUM = 0.9;
 
-static const double GIGABYTE = 0x1p30, MAX_GIGABYTES = 4;
+constexpr double GIGABYTE = 0x1p30;
+constexpr double MAX_GIGABYTES = 4;
 
 typedef struct {
     const PdecTraining *training;

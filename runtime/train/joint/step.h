@@ -11,7 +11,8 @@ typedef struct {
     /* Adds pull * |weights - anchor|² / 2 to the merit. */
     double pull;
     const double *anchor;
-    /* NULL, or the last step, which this one replaces. The damping then pulls towards going on alike, not to rest. */
+    /* nullptr, or the last step, which this one replaces. The damping then pulls towards going on alike, not to rest.
+     */
     double *velocity;
     bool may_sharpen; /* the Gram matrix, where its rounding would hold up the damping */
 } PdecStepOptions;

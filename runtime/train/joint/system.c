@@ -30,7 +30,7 @@ PdecSystem *pdec_system_create(const PdecInstance *instance, PdecEngine *engine,
             continue;
         }
         PdecBatch *curvature = pdec_batch_create(program, term->curvature, batches[t]->count);
-        pdec_batch_gather(instance, curvature, batches[t], NULL);
+        pdec_batch_gather(instance, curvature, batches[t], nullptr);
         add_block(system, PDEC_INTEGRAND, t, batches[t], 0);
         add_block(system, PDEC_CURVATURE, t, curvature, term->curvature_size);
     }

@@ -35,7 +35,7 @@ typedef struct {
     size_t row_count;
 } PdecSystem;
 
-/* Takes over a batch for each term, or NULL where a term takes no part. */
+/* Takes over a batch for each term, or nullptr where a term takes no part. */
 PdecSystem *pdec_system_create(const PdecInstance *instance, PdecEngine *engine, PdecBatch *const *batches);
 void pdec_system_destroy(PdecSystem *system);
 

@@ -29,9 +29,9 @@ bool pdec_tether_is_needed(const PdecSystem *system, const PdecModel *model) {
     return merit == 0 && has_equalities(system);
 }
 
-/* NULL where no term reads the network. */
+/* nullptr where no term reads the network. */
 static const PdecBatch *most_points(const PdecSystem *system, size_t network) {
-    const PdecBatch *most = NULL;
+    const PdecBatch *most = nullptr;
     for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++)
         if (pdec_kernel_reads(system->instance->program, block->batch->kernel, network) &&
             (!most || block->batch->count > most->count))
@@ -42,7 +42,7 @@ static const PdecBatch *most_points(const PdecSystem *system, size_t network) {
 static void tie_network(const PdecTraining *training, PdecSystem *system, size_t kernel, const PdecBatch *points,
                         double strength) {
     PdecBatch *batch = pdec_batch_create(training->instance->program, kernel, points->count);
-    pdec_batch_gather(training->instance, batch, points, NULL);
+    pdec_batch_gather(training->instance, batch, points, nullptr);
     double *values = pdec_batch_values(training, batch);
     const PdecBlock *block = pdec_system_append(system, batch);
     for (size_t first = 0; first < block->rows * batch->stride; first += batch->stride) {
