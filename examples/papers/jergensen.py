@@ -21,7 +21,7 @@ FIRST_ORDER = {
     "pointwise": ("--mode", "pointwise"),
 }
 EPOCH_STOPS = [1, 3, 10, 20, 40, 70, 100, 200, 300, 400, 500]
-POINTWISE_EPOCHS = 200  # which take twice as long as all 500 of `soft`
+POINTWISE_EPOCHS = 200  # which take longer than all 500 of `soft`
 STEPS_PER_EPOCH = 50
 JOINT_STOPS = {
     "joint": [10, 30, 60, 100, 120, 140, 160, 200],

@@ -11,8 +11,7 @@ set logscale y
 do for [i = 1:4] {
     set title word(figures, i)
     plot for [optimizer in "adam gauss_newton"] optimizer."-course.csv" \
-        using (1 + column("Steps")):(column(word(figures, i))) pointtype 7 title optimizer
-    unset key
+        using (1 + column("Steps")):(column(word(figures, i))) pointtype 7 title (i == 3 ? optimizer : "")
     unset logscale y
     set yrange [0:*]
 }

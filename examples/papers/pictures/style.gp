@@ -10,4 +10,5 @@ set linetype 5 linecolor "#e69f00"
 set linetype 6 linecolor "#56b4e9"
 set style data lines
 set tics nomirror out scale 0.5
+set format "%g"
 set border 3
