@@ -79,16 +79,30 @@ static void emit_block_sums(const Emitter *emitter, const Product *product, Bloc
     emit_end_loop(emitter, k);
 }
 
+static LLVMBasicBlockRef emit_if_accumulating(const Emitter *emitter, const Product *product) {
+    return emit_if(emitter, LLVMBuildICmp(emitter->builder, LLVMIntNE, product->accumulate, emit_size(emitter, 0), ""));
+}
+
+/* A result that is added to may lie far out in memory, so it is sent for before the sums are worked out. */
+static void emit_fetch(const Emitter *emitter, const Product *product, Block block) {
+    LLVMBasicBlockRef after = emit_if_accumulating(emitter, product);
+    for (size_t r = 0; r < block.rows; r++)
+        for (size_t v = 0; v < block.vectors; v++)
+            emit_prefetch(emitter,
+                          emit_offset(emitter, row_of(emitter, product->c, block.first, r), v * emitter->vector_bytes));
+    emit_end_if(emitter, after);
+}
+
 static void emit_blocks(const Emitter *emitter, const Product *product, Value counter, size_t rows, size_t vectors) {
     const Loop block = emit_loop(emitter, counter, product->rows, rows);
     Value sums[MOST_ROWS * MOST_VECTORS] = {nullptr}, addresses[MOST_ROWS * MOST_VECTORS];
     const size_t count = rows * vectors;
+    emit_fetch(emitter, product, (Block){block.index, rows, vectors});
     emit_block_sums(emitter, product, (Block){block.index, rows, vectors}, sums);
     for (size_t i = 0; i < count; i++)
         addresses[i] = emit_offset(emitter, row_of(emitter, product->c, block.index, i / vectors),
                                    i % vectors * emitter->vector_bytes);
-    LLVMBasicBlockRef after =
-        emit_if(emitter, LLVMBuildICmp(emitter->builder, LLVMIntNE, product->accumulate, emit_size(emitter, 0), ""));
+    LLVMBasicBlockRef after = emit_if_accumulating(emitter, product);
     for (size_t i = 0; i < count; i++)
         add_to_local(emitter, sums[i], emit_load(emitter, addresses[i]));
     emit_end_if(emitter, after);

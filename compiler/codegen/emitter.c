@@ -175,6 +175,13 @@ Value emit_intrinsic(const Emitter *emitter, const char *name, Value *arguments,
     return LLVMBuildCall2(emitter->builder, LLVMGlobalGetValueType(function), function, arguments, (unsigned)count, "");
 }
 
+void emit_prefetch(const Emitter *emitter, Value address) {
+    LLVMTypeRef flag = LLVMInt32TypeInContext(emitter->context);
+    Value for_reading = LLVMConstInt(flag, 0, false), into_first_cache = LLVMConstInt(flag, 3, false),
+          as_data = LLVMConstInt(flag, 1, false);
+    emit_intrinsic(emitter, "llvm.prefetch", (Value[]){address, for_reading, into_first_cache, as_data}, 4);
+}
+
 Value emit_fma(const Emitter *emitter, Value a, Value b, Value c) {
     return emit_intrinsic(emitter, "llvm.fmuladd", (Value[]){a, b, c}, 3);
 }

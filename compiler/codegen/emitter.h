@@ -66,6 +66,7 @@ Value emit_address(const Emitter *emitter, Value base, Value index, Value stride
 
 Value emit_load(const Emitter *emitter, Value address);
 void emit_store(const Emitter *emitter, Value address, Value vector);
+void emit_prefetch(const Emitter *emitter, Value address);
 Value emit_broadcast(const Emitter *emitter, Value address); /* one number into all lanes */
 Value emit_number(const Emitter *emitter, double number);
 Value emit_splat(const Emitter *emitter, Value constant);

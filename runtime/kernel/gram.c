@@ -8,7 +8,7 @@
 enum {
     STRIP = 24,             /* columns of the result in one product: whole vectors on every target */
     BAND = 4 * STRIP,       /* rows of the result that a thread takes at once; their part of `a` stays in its cache */
-    MOST_DEPTH = 256,       /* of one panel */
+    MOST_DEPTH = 128,       /* of one panel, so that a strip fits in a first cache of 32 KiB */
     PITCH = MOST_DEPTH + 8, /* between packed rows, which keeps them out of each other's cache sets */
     LEAST_SHARED_WORK = 1 << 18
 };
