@@ -79,6 +79,12 @@ static void emit_block_sums(const Emitter *emitter, const Product *product, Bloc
     emit_end_loop(emitter, k);
 }
 
+/* Where a block's sum number `i` goes. */
+static Value result_of(const Emitter *emitter, const Product *product, Block block, size_t i) {
+    return emit_offset(emitter, row_of(emitter, product->c, block.first, i / block.vectors),
+                       i % block.vectors * emitter->vector_bytes);
+}
+
 static LLVMBasicBlockRef emit_if_accumulating(const Emitter *emitter, const Product *product) {
     return emit_if(emitter, LLVMBuildICmp(emitter->builder, LLVMIntNE, product->accumulate, emit_size(emitter, 0), ""));
 }
@@ -86,29 +92,27 @@ static LLVMBasicBlockRef emit_if_accumulating(const Emitter *emitter, const Prod
 /* A result that is added to may lie far out in memory, so it is sent for before the sums are worked out. */
 static void emit_fetch(const Emitter *emitter, const Product *product, Block block) {
     LLVMBasicBlockRef after = emit_if_accumulating(emitter, product);
-    for (size_t r = 0; r < block.rows; r++)
-        for (size_t v = 0; v < block.vectors; v++)
-            emit_prefetch(emitter,
-                          emit_offset(emitter, row_of(emitter, product->c, block.first, r), v * emitter->vector_bytes));
+    for (size_t i = 0; i < block.rows * block.vectors; i++)
+        emit_prefetch(emitter, result_of(emitter, product, block, i));
     emit_end_if(emitter, after);
 }
 
 static void emit_blocks(const Emitter *emitter, const Product *product, Value counter, size_t rows, size_t vectors) {
-    const Loop block = emit_loop(emitter, counter, product->rows, rows);
+    const Loop loop = emit_loop(emitter, counter, product->rows, rows);
+    const Block block = {loop.index, rows, vectors};
     Value sums[MOST_ROWS * MOST_VECTORS] = {nullptr}, addresses[MOST_ROWS * MOST_VECTORS];
     const size_t count = rows * vectors;
-    emit_fetch(emitter, product, (Block){block.index, rows, vectors});
-    emit_block_sums(emitter, product, (Block){block.index, rows, vectors}, sums);
+    emit_fetch(emitter, product, block);
+    emit_block_sums(emitter, product, block, sums);
     for (size_t i = 0; i < count; i++)
-        addresses[i] = emit_offset(emitter, row_of(emitter, product->c, block.index, i / vectors),
-                                   i % vectors * emitter->vector_bytes);
+        addresses[i] = result_of(emitter, product, block, i);
     LLVMBasicBlockRef after = emit_if_accumulating(emitter, product);
     for (size_t i = 0; i < count; i++)
         add_to_local(emitter, sums[i], emit_load(emitter, addresses[i]));
     emit_end_if(emitter, after);
     for (size_t i = 0; i < count; i++)
         emit_store(emitter, addresses[i], emit_get(emitter, sums[i]));
-    emit_end_loop(emitter, block);
+    emit_end_loop(emitter, loop);
 }
 
 static Value begin_product(const Emitter *emitter, const char *name, Product *product, Value *p) {
