@@ -73,7 +73,7 @@ constexpr double ROWS_PER_PARAMETER = 3.5;
 constexpr double TABLE_GROWTH = 3;
 constexpr double MOST_TABLE_WORK = 3e10;
 
-/* What two cores do in about 25 seconds with AVX2, and in half of that with AVX-512. */
+/* What two cores do in about 25 seconds with AVX2. */
 constexpr double DEFAULT_WORK = 1.4e12;
 
 /* The most that is thrown away for the sake of better scales. */
