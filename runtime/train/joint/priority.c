@@ -13,6 +13,8 @@ enum {
 constexpr double LEVERAGE_SHARE = 0.45;
 constexpr double RESIDUAL_SHARE = 0.2;
 
+constexpr double LIKELY_RANK = 1.5; /* a bound on that of the last point taken, in most draws */
+
 typedef struct {
     double rank;
     size_t index;
@@ -53,6 +55,19 @@ static double *chances_of(const PdecTermSurvey *found, size_t components, double
     return chances;
 }
 
+/* Sorts at least the first `count`. As many ranks are expected below 1 as points are to be taken, so the many that are
+ * far above it can be left as they are. */
+static void sort_leading(Candidate *candidates, size_t size, size_t count) {
+    size_t leading = 0;
+    for (size_t i = 0; i < size; i++)
+        if (candidates[i].rank < LIKELY_RANK) {
+            const Candidate other = candidates[leading];
+            candidates[leading++] = candidates[i];
+            candidates[i] = other;
+        }
+    qsort(candidates, leading < count ? size : leading, sizeof(Candidate), by_rank);
+}
+
 /* An irrational rotation stands in for random numbers, so the choice is as even as the survey was. */
 void pdec_priority_choose(const PdecTermSurvey *found, size_t components, size_t count, size_t *indices,
                           double *weights) {
@@ -63,7 +78,7 @@ void pdec_priority_choose(const PdecTermSurvey *found, size_t components, size_t
         const double turns = (double)(i + 1) * M_SQRT2;
         candidates[i] = (Candidate){(turns - floor(turns)) / chances[i], i};
     }
-    qsort(candidates, size, sizeof(Candidate), by_rank);
+    sort_leading(candidates, size, count + 1);
     for (size_t k = 0; k < count; k++) {
         indices[k] = candidates[k].index;
         weights[k] = found->batch->weights[indices[k]] / fmin(chances[indices[k]] * candidates[count].rank, 1);
