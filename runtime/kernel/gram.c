@@ -2,12 +2,14 @@
 
 #include "base/memory.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     STRIP = 24,             /* columns of the result in one product: whole vectors on every target */
-    BAND = 4 * STRIP,       /* rows of the result that a thread takes at once; their part of `a` stays in its cache */
+    MOST_BAND = 4 * STRIP,  /* rows of the result that a thread takes at once; their part of `a` stays in its cache */
+    BANDS_PER_THREAD = 4,   /* with fewer, the threads end far apart */
     MOST_DEPTH = 128,       /* of one panel, so that a strip fits in a first cache of 32 KiB */
     PITCH = MOST_DEPTH + 8, /* between packed rows, which keeps them out of each other's cache sets */
     LEAST_SHARED_WORK = 1 << 18
@@ -36,8 +38,8 @@ static void pack_strip(const Panel *panel, size_t first, double factor, const do
         strip[i] *= factor;
 }
 
-static void add_band(const Panel *panel, size_t first, double *gram, size_t stride) {
-    const size_t end = pdec_min(first + BAND, panel->order);
+static void add_band(const Panel *panel, size_t first, size_t height, double *gram, size_t stride) {
+    const size_t end = pdec_min(first + height, panel->order);
     for (size_t column = 0; column < end; column += STRIP) {
         const size_t row = pdec_max(first, column);
         const size_t vectors = pdec_ceil_divide(pdec_min(STRIP, end - column), panel->algebra->lanes);
@@ -51,7 +53,9 @@ void pdec_gram_add_below(const PdecCode *code, size_t top, size_t order, size_t 
                          size_t a_stride, double *gram, size_t gram_stride) {
     if (depth == 0 || top == order)
         return;
-    const size_t padded = pdec_round_up(order, STRIP), bands = pdec_ceil_divide(order - top, BAND);
+    const size_t even = pdec_ceil_divide(order - top, BANDS_PER_THREAD * (size_t)omp_get_max_threads());
+    const size_t height = pdec_min(pdec_round_up(even, STRIP), MOST_BAND);
+    const size_t padded = pdec_round_up(order, STRIP), bands = pdec_ceil_divide(order - top, height);
     const size_t step = pdec_ceil_divide(depth, pdec_ceil_divide(depth, MOST_DEPTH));
     double *memory = pdec_reserve(padded * (PITCH + MOST_DEPTH), sizeof(double));
 #pragma omp parallel if (order * order * depth > LEAST_SHARED_WORK)
@@ -62,7 +66,7 @@ void pdec_gram_add_below(const PdecCode *code, size_t top, size_t order, size_t 
             pack_strip(&panel, first, factor, a + k, a_stride);
 #pragma omp for schedule(dynamic)
         for (size_t band = 1; band <= bands; band++)
-            add_band(&panel, top + (bands - band) * BAND, gram, gram_stride);
+            add_band(&panel, top + (bands - band) * height, height, gram, gram_stride);
     }
     free(memory);
 }
