@@ -95,7 +95,8 @@ static void check_normal_equations(const Trial *trial, size_t batch, bool is_wid
     CU_ASSERT_EQUAL(is_sharp && pdec_normal_sharpen(normal), is_sharp);
     CU_ASSERT(pdec_normal_factor(normal, damping));
     pdec_normal_solve(normal, residuals, gradient, step);
-    memset(residuals, 0, system->slot_count * sizeof(double));
+    memset(gradient, 0, count * sizeof(double));
+    pdec_system_add_linear(system, gradient);
     add_jv(system, step, residuals);
     pdec_system_add_transposed(system, residuals, gradient);
     for (size_t p = 0; p < count; p++)
@@ -111,6 +112,7 @@ static void each_gram_matrix_solves_the_normal_equations(void) {
     check_normal_equations(&trial, 11, true, false);
     check_normal_equations(&trial, 700, false, false);
     check_normal_equations(&trial, 700, false, true);
+    check_normal_equations(&trial, 20000, false, false); /* too many rows to keep */
     trial_destroy(&trial);
 }
 

@@ -10,6 +10,7 @@
 
 enum {
     PANEL_ROWS = 512,
+    MOST_WHOLE_ENTRIES = 2 << 20, /* of a J that stays in the last cache, where reading it beats a kernel */
     TRANSPOSE_BLOCK = 64,
     MOST_SHARP_ORDER = 4096 /* four matrices of this order take 540 MB */
 };
@@ -33,12 +34,12 @@ struct PdecNormal {
     Buffer gram, factor;
     Buffer panel; /* [parameter][row] */
     size_t panel_stride, panel_rows;
+    bool is_whole; /* the panel still holds all of this rank's rows, times the mobilities */
     /* Once sharpened, the Gram matrix is in the basis of a first factor B, where the damping multiplies B⁻¹ B⁻ᵀ. */
     bool is_sharp;
     Buffer basis, metric;
-    /* Where J is wide: */
-    Buffer jacobian; /* [row][parameter] */
-    size_t *slots;   /* of its rows */
+    Buffer jacobian; /* [row][parameter], where J is wide */
+    size_t *slots;   /* of J's rows */
     size_t row_count;
 };
 
@@ -120,19 +121,30 @@ static void add_rows(PdecNormal *normal, const PdecBlock *block, size_t first, s
     normal->panel_rows += kept_count;
 }
 
+/* A panel counts as full once it has no room for this many more rows of a block. */
+static size_t least_room(const PdecBlock *block) {
+    return 2 * PDEC_MAX_LANES * block->rows;
+}
+
+static size_t panel_capacity(const PdecNormal *normal) {
+    const PdecSystem *system = normal->system;
+    size_t room = 0;
+    for (size_t b = 0; b < system->block_count; b++)
+        room = pdec_max(room, least_room(&system->blocks[b]));
+    return pdec_round_up(normal->is_whole ? system->slot_count + room : pdec_max(PANEL_ROWS, room), PDEC_MAX_LANES);
+}
+
 /* The rows of this rank's points. */
 static void add_blocks(PdecNormal *normal) {
     const PdecSystem *system = normal->system;
-    size_t capacity = PANEL_ROWS;
-    for (size_t b = 0; b < system->block_count; b++)
-        capacity = pdec_max(capacity, 2 * PDEC_MAX_LANES * system->blocks[b].rows);
+    const size_t capacity = panel_capacity(normal);
     normal->panel_stride = capacity + PDEC_ALIGNMENT / sizeof(double); /* a power of two would thrash the cache */
     reserve(&normal->panel, normal->parameters * normal->panel_stride);
     size_t *kept = PDEC_NEW(size_t, capacity);
     for (const PdecBlock *block = system->blocks; block < system->blocks + system->block_count; block++) {
         const PdecShare own = pdec_ranks_share(system->instance->ranks, block->batch->count);
         for (size_t first = own.first; block->rows && first < own.end;) {
-            if (capacity - normal->panel_rows < 2 * PDEC_MAX_LANES * block->rows)
+            if (capacity - normal->panel_rows < least_room(block))
                 flush_panel(normal);
             const size_t room = (capacity - normal->panel_rows) / block->rows / PDEC_MAX_LANES * PDEC_MAX_LANES;
             const size_t count = pdec_min(room, own.end - first);
@@ -157,6 +169,8 @@ static void multiply_wide(PdecNormal *normal) {
 }
 
 static void gather_gram(PdecNormal *normal) {
+    normal->is_whole =
+        !normal->is_wide && !normal->is_sharp && normal->system->slot_count * normal->parameters <= MOST_WHOLE_ENTRIES;
     normal->row_count = 0;
     memset(normal->gram.numbers, 0, normal->order * normal->stride * sizeof(double));
     add_blocks(normal);
@@ -255,9 +269,25 @@ static void solve_tall(const PdecNormal *normal, double *step) {
     cblas_dscal((blasint)normal->parameters, -1, step, 1);
 }
 
+/* A parameter that cannot move gets nothing. */
+static void add_transposed_panel(const PdecNormal *normal, const double *residuals, double *gradient) {
+    double *product = PDEC_NEW(double, normal->parameters + normal->row_count), *picked = product + normal->parameters;
+    for (size_t r = 0; r < normal->row_count; r++)
+        picked[r] = residuals[normal->slots[r]];
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, (blasint)normal->parameters, (blasint)normal->row_count, 1,
+                normal->panel.numbers, (blasint)normal->panel_stride, picked, 1, 1, product, 1);
+    pdec_ranks_sum(normal->system->instance->ranks, product, normal->parameters);
+    for (size_t p = 0; p < normal->parameters; p++)
+        gradient[p] += normal->mobility.numbers[p] > 0 ? product[p] / normal->mobility.numbers[p] : 0;
+    free(product);
+}
+
 void pdec_normal_solve(const PdecNormal *normal, const double *residuals, double *gradient, double *step) {
     memcpy(step, gradient, normal->parameters * sizeof(double));
-    pdec_system_add_transposed(normal->system, residuals, gradient);
+    if (normal->is_whole)
+        add_transposed_panel(normal, residuals, gradient);
+    else
+        pdec_system_add_transposed(normal->system, residuals, gradient);
     if (normal->is_wide)
         solve_wide(normal, residuals, step);
     else
