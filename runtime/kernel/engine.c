@@ -4,6 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    LOADED_ROWS = 16,              /* of a matrix at once, so that its transpose is written in whole cache lines */
+    LEAST_SHARED_WEIGHTS = 1 << 15 /* for several threads to load them */
+};
+
 PdecEngine *pdec_engine_create(const PdecInstance *instance) {
     PdecEngine *engine = PDEC_NEW(PdecEngine, 1);
     engine->instance = instance;
@@ -28,6 +33,7 @@ void pdec_engine_destroy(PdecEngine *engine) {
     }
     pdec_model_destroy(engine->model);
     free(engine->workspaces);
+    free(engine->shares.memory);
     free(engine->scalars);
     free(engine->backward);
     free(engine->forward);
@@ -46,12 +52,15 @@ static void load_scalars(PdecEngine *engine, const PdecModel *model) {
 }
 
 static void load_matrix(const PdecEngine *engine, const double *weights, size_t offset, size_t rows, size_t columns) {
-    for (size_t r = 0; r < rows; r++)
-        for (size_t c = 0; c < columns; c++) {
-            const double weight = weights[offset + r * columns + c];
-            pdec_number_set(engine, engine->backward, offset + r * columns + c, weight);
-            pdec_number_set(engine, engine->forward, offset + c * rows + r, weight);
-        }
+#pragma omp for schedule(static) nowait
+    for (size_t first = 0; first < rows; first += LOADED_ROWS) {
+        const size_t end = pdec_min(first + LOADED_ROWS, rows);
+        for (size_t i = offset + first * columns; i < offset + end * columns; i++)
+            pdec_number_set(engine, engine->backward, i, weights[i]);
+        for (size_t c = 0; c < columns; c++)
+            for (size_t r = first; r < end; r++)
+                pdec_number_set(engine, engine->forward, offset + c * rows + r, weights[offset + r * columns + c]);
+    }
 }
 
 void pdec_engine_load(PdecEngine *engine, const PdecModel *model) {
@@ -64,6 +73,7 @@ void pdec_engine_load(PdecEngine *engine, const PdecModel *model) {
     pdec_model_destroy(engine->model);
     engine->model = pdec_model_copy(model);
     load_scalars(engine, model);
+#pragma omp parallel if (model->weight_count >= LEAST_SHARED_WEIGHTS)
     for (const PdecLayer *layer = model->layers; layer < model->layers + model->layer_count; layer++) {
         load_matrix(engine, model->weights, layer->offset, layer->inputs + 1, layer->outputs);
         if (layer->gates != PDEC_NONE)

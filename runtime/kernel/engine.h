@@ -1,5 +1,5 @@
-/* Kernels on whole batches, on all of OpenMP's threads. Threads take fixed ranges of points and their sums are added in
- * a fixed order in f64, so equal inputs and thread counts give equal bits. Memory does not grow with the batch.
+/* Kernels on whole batches, on all of OpenMP's threads. The points are cut into fixed ranges, whose sums are added in a
+ * fixed order in f64, so equal inputs and thread counts give equal bits. Memory does not grow with the batch.
  *
  * Where the instance has ranks, each takes a share of the points, and all get the whole result. So all must make the
  * same calls, and a PdecWeigh sees its own rank's points alone.
@@ -21,7 +21,7 @@ typedef struct {
     size_t stride;        /* of the two arrays below, which are [component][point - first] */
     const double *values; /* in the user's units */
     double *adjoints;     /* zero on entry */
-    double *sums;         /* the thread's own share of what the caller adds up; gradients only */
+    double *sums;         /* its range's own share of what the caller adds up; gradients only */
     size_t row;           /* which of each point's rows is wanted; Jacobians only */
 } PdecTile;
 

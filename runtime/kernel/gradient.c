@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    DRAIN_POINTS = 2048 /* sums in f32 move to f64 this often, so that their error does not grow with the batch */
+    DRAIN_POINTS = 2048, /* sums in f32 move to f64 this often, so that their error does not grow with the batch */
+    ADDED_AT_ONCE = 8192 /* entries of the parts' gradients, by one thread */
 };
 
 static void share_values(const void *job, Pass *pass, size_t, size_t first, size_t end) {
@@ -40,16 +41,16 @@ typedef struct {
     PdecRows range;
     size_t sum_count, parameter_count;
     double **integrals;
-    double **shares; /* for each thread: its sums, then its gradient */
+    double *shares; /* for each part of the sweep: its sums, then its gradient */
+    size_t share_count, share_stride;
 } GradientJob;
 
-static void share_gradient(const void *context, Pass *pass, size_t thread, size_t first, size_t end) {
+static void share_gradient(const void *context, Pass *pass, size_t part, size_t first, size_t end) {
     const GradientJob *job = context;
     const size_t length = job->sum_count + job->parameter_count;
-    double *share = pdec_workspace_take(pass->workspace, length + PDEC_MAX_LANES, sizeof(double));
-    double *gradient = share + job->sum_count;
+    double *share = job->shares + part * job->share_stride, *gradient = share + job->sum_count;
     const bool is_chained = pass->engine->program->unknown_total || pass->kernel->input_count;
-    job->shares[thread] = pass->tile.sums = memset(share, 0, length * sizeof(double));
+    pass->tile.sums = memset(share, 0, length * sizeof(double));
     for (size_t at = first, drained = first; at < end; at += pass->tile.stride) {
         pdec_pass_forward(pass, at, pdec_min(pass->tile.stride, end - at));
         pdec_pass_weigh(pass, job->range.weigh, job->range.context);
@@ -66,28 +67,34 @@ static void share_gradient(const void *context, Pass *pass, size_t thread, size_
     }
 }
 
-static void add_share(const double *share, double *sums, size_t sum_count, double *gradient, size_t parameter_count) {
-    for (size_t i = 0; i < sum_count; i++)
-        sums[i] += share[i];
-    for (size_t p = 0; gradient && p < parameter_count; p++)
-        gradient[p] += share[sum_count + p];
+static void add_numbers(double *to, const double *from, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        to[i] += from[i];
+}
+
+static void add_shares(const GradientJob *job, size_t offset, size_t count, double *to) {
+#pragma omp parallel for schedule(static) if (count > ADDED_AT_ONCE)
+    for (size_t first = 0; first < count; first += ADDED_AT_ONCE)
+        for (size_t s = 0; s < job->share_count; s++)
+            add_numbers(to + first, job->shares + s * job->share_stride + offset + first,
+                        pdec_min(ADDED_AT_ONCE, count - first));
 }
 
 void pdec_gradient_add(PdecEngine *engine, const PdecRanks *ranks, const PdecBatch *batch, PdecRows range, double *sums,
                        size_t sum_count, double *gradient) {
-    const size_t threads = pdec_sweep_threads();
-    const GradientJob job = {range, sum_count, gradient ? engine->model->parameter_count : 0,
-                             gradient ? pdec_integrals_differentiate(engine, ranks, batch) : nullptr,
-                             PDEC_NEW(double *, threads)};
     const PdecShare own = pdec_ranks_share(ranks, range.count);
+    GradientJob job = {range, sum_count, gradient ? engine->model->parameter_count : 0,
+                       gradient ? pdec_integrals_differentiate(engine, ranks, batch) : nullptr,
+                       .share_count = pdec_sweep_parts(engine, own.count)};
+    job.share_stride = pdec_round_up(sum_count + job.parameter_count, PDEC_MAX_LANES);
+    job.shares = pdec_buffer_take(&engine->shares, job.share_count * job.share_stride, sizeof(double));
     pdec_sweep(engine, batch, gradient ? PASS_GRADIENT : PASS_VALUES, range.first + own.first, own.count,
                share_gradient, &job);
-    for (size_t thread = 0; thread < threads; thread++)
-        if (job.shares[thread])
-            add_share(job.shares[thread], sums, sum_count, gradient, job.parameter_count);
-    if (gradient)
-        pdec_integrals_release(batch, job.integrals);
-    free(job.shares);
+    add_shares(&job, 0, sum_count, sums);
+    if (!gradient)
+        return;
+    add_shares(&job, sum_count, job.parameter_count, gradient);
+    pdec_integrals_release(batch, job.integrals);
 }
 
 void pdec_engine_gradient(PdecEngine *engine, const PdecBatch *batch, PdecWeigh *weigh, const void *context,
@@ -103,7 +110,8 @@ void pdec_engine_gradient(PdecEngine *engine, const PdecBatch *batch, PdecWeigh 
     double *message = PDEC_NEW(double, length);
     pdec_gradient_add(engine, ranks, batch, all, message, sum_count, gradient ? message + sum_count : nullptr);
     pdec_ranks_sum(ranks, message, length);
-    add_share(message, sums, sum_count, gradient, length - sum_count);
+    add_numbers(sums, message, sum_count);
+    add_numbers(gradient, message + sum_count, length - sum_count);
     free(message);
 }
 

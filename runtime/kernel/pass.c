@@ -15,19 +15,22 @@ enum {
     MOST_ROOMY_SITES = 8     /* more than these, such as an integral's nodes, share their room */
 };
 
+void *pdec_buffer_take(Buffer *buffer, size_t count, size_t size) {
+    if (!buffer->memory || buffer->size < count * size) {
+        free(buffer->memory);
+        *buffer = (Buffer){pdec_allocate(count, size), count * size};
+    }
+    return buffer->memory;
+}
+
 void *pdec_workspace_take(Workspace *workspace, size_t count, size_t size) {
     if (workspace->taken == workspace->count) {
         const size_t capacity = 2 * workspace->count + 16;
         workspace->buffers = pdec_reallocate(workspace->buffers, capacity, sizeof *workspace->buffers);
         while (workspace->count < capacity)
-            workspace->buffers[workspace->count++] = (struct Buffer){};
+            workspace->buffers[workspace->count++] = (Buffer){};
     }
-    struct Buffer *buffer = &workspace->buffers[workspace->taken++];
-    if (!buffer->memory || buffer->size < count * size) {
-        free(buffer->memory);
-        *buffer = (struct Buffer){pdec_allocate(count, size), count * size};
-    }
-    return buffer->memory;
+    return pdec_buffer_take(&workspace->buffers[workspace->taken++], count, size);
 }
 
 static size_t tile_vectors(const PdecEngine *engine, const PdecKernel *kernel) {

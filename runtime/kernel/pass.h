@@ -9,12 +9,15 @@ enum {
     LINE_POINTS = PDEC_ALIGNMENT / sizeof(double) /* a tile of rows fills whole cache lines of a Jacobian */
 };
 
-/* Buffers that a thread keeps from one call to the next, handed out in the order in which they are asked for. */
+/* Memory that is kept from one call to the next. */
 typedef struct {
-    struct Buffer {
-        void *memory;
-        size_t size;
-    } *buffers;
+    void *memory;
+    size_t size;
+} Buffer;
+
+/* Buffers that a thread keeps, handed out in the order in which they are asked for. */
+typedef struct {
+    Buffer *buffers;
     size_t count, taken;
 } Workspace;
 
@@ -31,6 +34,7 @@ struct PdecEngine {
     char *backward, *forward;
     Workspace *workspaces;
     size_t workspace_count;
+    Buffer shares; /* of a gradient, from the parts of a sweep */
 };
 
 /* One layer of one call site. */
@@ -82,6 +86,7 @@ static inline void pdec_number_set(const PdecEngine *engine, void *numbers, size
 }
 
 /* Not zeroed. */
+void *pdec_buffer_take(Buffer *buffer, size_t count, size_t size);
 void *pdec_workspace_take(Workspace *workspace, size_t count, size_t size);
 
 Pass pdec_pass_begin(const PdecEngine *engine, Workspace *workspace, const PdecBatch *batch, PassKind kind);

@@ -4,13 +4,13 @@
 
 #include "kernel/pass.h"
 
-/* Works through the points from `first` to `end`, for thread number `thread`. */
-typedef void Share(const void *job, Pass *pass, size_t thread, size_t first, size_t end);
+/* Works through the points from `first` to `end`, which are part number `part`. */
+typedef void Share(const void *job, Pass *pass, size_t part, size_t first, size_t end);
 
-/* At most how many threads a sweep has. */
-size_t pdec_sweep_threads(void);
+/* Into how many parts a sweep cuts `count` points. None is empty. */
+size_t pdec_sweep_parts(const PdecEngine *engine, size_t count);
 
-/* Each thread gets a fixed run of whole vectors; one without any is not called. */
+/* The parts are fixed runs of whole vectors, but which thread takes one is not fixed. */
 void pdec_sweep(PdecEngine *engine, const PdecBatch *batch, PassKind kind, size_t first, size_t count, Share *share,
                 const void *job);
 

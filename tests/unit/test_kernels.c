@@ -7,6 +7,7 @@
 #include "rig.h"
 #include "suite.h"
 
+#include <omp.h>
 #include <stdlib.h>
 
 enum {
@@ -123,13 +124,33 @@ static void random_programs_match_the_oracle(void) {
 /* Widths that leave spare outputs or need padded rows, and batches so long that f32 sums are drained on the way. */
 static void wide_layers_and_long_batches_match_the_oracle(void) {
     const char *wide = "space x in [0, 1] network u(x) = mlp(layers = [50, 37, 64, 2]) equation u_xx + u*u_x = 1";
-    const char *uncached = "space x in [0, 1] network u(x) = mlp(layers = [170, 165]) equation u_x = u";
+    const char *uncached = "space x in [0, 1] network u(x) = mlp(layers = [190, 185]) equation u_x = u";
     const char *narrow = "space x in [0, 1] network u(x) = mlp(layers = [3, 18]) equation u_x = u";
     for (PdecIsa isa = 0; isa < PDEC_ISA_COUNT; isa++)
         for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32 && pdec_isa_runs_here(isa); precision++)
             check_program(wide, precision, isa, 1, 70);
     check_program(uncached, PDEC_F64, pdec_isa_of_host(), 2, 101);
     check_program(narrow, PDEC_F32, pdec_isa_of_host(), 3, 9001);
+}
+
+/* Whichever thread takes a part of the points, and however many there are. */
+static void threads_give_the_same_gradient(void) {
+    const int most = omp_get_max_threads();
+    Rig rig = rig_create("space x in [0, 1] network u(x) = mlp(layers = [5, 4]) equation u_x = u", PDEC_F64,
+                         pdec_isa_of_host(), 5);
+    PdecBatch *batch = rig_points(&rig, 0, 30011, 5);
+    PdecArena *arena = pdec_arena_create();
+    for (int threads = 1; threads <= 3; threads++) {
+        omp_set_num_threads(threads);
+        const Results first = run_kernels(&rig, batch, arena), again = run_kernels(&rig, batch, arena);
+        check_products(&first, 1e-13);
+        for (size_t p = 0; p < first.parameters; p++)
+            CU_ASSERT_EQUAL(first.jtv[p], again.jtv[p]);
+    }
+    omp_set_num_threads(most);
+    pdec_arena_destroy(arena);
+    pdec_batch_destroy(batch);
+    rig_destroy(&rig);
 }
 
 /* Also for activations that have no short rule. */
@@ -174,4 +195,5 @@ static void integrals_over_places_are_differentiated(void) {
 }
 
 SUITE(TEST(random_programs_match_the_oracle), TEST(wide_layers_and_long_batches_match_the_oracle),
-      TEST(high_orders_match_the_oracle), TEST(integrals_over_places_are_differentiated))
+      TEST(threads_give_the_same_gradient), TEST(high_orders_match_the_oracle),
+      TEST(integrals_over_places_are_differentiated))
