@@ -312,7 +312,7 @@ static void store(Emission *emission, const Access *access, Value value) {
     count_node(emission);
 }
 
-/* A rule works in place, so it stores only once all is computed. No map loads what it stores. */
+/* A rule stores only once all is computed, since LLVM merges no loads across a store. */
 static void emit_stores(Emission *emission, const Routine *routine) {
     Value *results = PDEC_NEW(Value, routine->store_count);
     const size_t together = emission->memory->context ? 1 : routine->store_count;

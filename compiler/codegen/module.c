@@ -68,22 +68,25 @@ static Value emit_saver(const Emitter *emitter, const Graph *graph, const Routin
     return function;
 }
 
-/* The arguments of a rule's halves. Only the adjoint has the last. */
+/* The arguments of a PdecActivate. The first five are in the order of their spaces. */
 enum {
     SUMS,
-    UNITS,
-    SAVED,
     GATES,
+    UNITS,
+    SLOPES,
+    GATE_SLOPES,
+    SAVED,
     COEFFICIENTS,
     STRIDE,
     COUNT,
     VECTORS,
-    GATE_ADJOINTS,
     RULE_ARGUMENTS
 };
 
+static const char rule_signature[] = "pppppppnnn";
+
 /* One loop takes the cells of all units, and goes round the vectors' coefficients as it does. */
-static size_t emit_cells(const Emitter *emitter, const Plan *plan, const Rule *rule, const Routine *half,
+static size_t emit_cells(const Emitter *emitter, const Plan *plan, const Rule *rule, const Routine *routine,
                          const Value *p) {
     LLVMBuilderRef builder = emitter->builder;
     Value cell_bytes = emit_size(emitter, rule->streams * emitter->vector_bytes);
@@ -92,16 +95,14 @@ static size_t emit_cells(const Emitter *emitter, const Plan *plan, const Rule *r
     Value end = emit_address(emitter, p[COEFFICIENTS], p[VECTORS], p[STRIDE]);
     const Loop cell = emit_loop(emitter, nullptr, LLVMBuildNUWMul(builder, p[COUNT], p[VECTORS], ""), 1);
     Memory memory = memory_of_cells(emitter, 1);
-    memory.bases[IN_SUMS] = emit_address(emitter, p[SUMS], cell.index, cell_bytes);
-    memory.bases[IN_UNITS] = emit_address(emitter, p[UNITS], cell.index, cell_bytes);
+    for (size_t i = SUMS; i <= GATE_SLOPES; i++)
+        memory.bases[IN_SUMS + i] = emit_address(emitter, p[i], cell.index, cell_bytes);
     memory.bases[IN_SAVED] = emit_address(emitter, p[SAVED], cell.index, saved_bytes);
-    memory.bases[IN_GATES] = emit_address(emitter, p[GATES], cell.index, cell_bytes);
     memory.bases[IN_FRAME] = emit_get(emitter, coefficients);
-    if (half == &rule->adjoint)
-        memory.bases[IN_GATE_ADJOINTS] = emit_address(emitter, p[GATE_ADJOINTS], cell.index, cell_bytes);
     memory.bases[IN_SERIES] = emit_array(emitter, rule->series.store_count);
-    size_t nodes = emit_routine(emitter, plan->problem->graph, &rule->series, &memory);
-    nodes += emit_routine(emitter, plan->problem->graph, half, &memory);
+    const bool is_forward = routine == &rule->forward || routine == &rule->tracing;
+    size_t nodes = is_forward ? emit_routine(emitter, plan->problem->graph, &rule->series, &memory) : 0;
+    nodes += emit_routine(emitter, plan->problem->graph, routine, &memory);
     Value next = emit_address(emitter, memory.bases[IN_FRAME], emit_size(emitter, 1), p[STRIDE]);
     emit_set(emitter, coefficients,
              LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, next, end, ""), p[COEFFICIENTS], next, ""));
@@ -117,21 +118,23 @@ static void emit_bias_unit(const Emitter *emitter, Value unit, Value vectors, si
     emit_end_loop(emitter, vector);
 }
 
-static Value emit_forward(const Emitter *emitter, const Plan *plan, const Rule *rule, Value saver) {
-    Value p[RULE_ARGUMENTS], function = emit_function(emitter, rule->forward.name, "pppppnnn", p);
+static Value emit_forward(const Emitter *emitter, const Plan *plan, const Rule *rule, const Routine *routine,
+                          Value saver) {
+    Value p[RULE_ARGUMENTS], function = emit_function(emitter, routine->name, rule_signature, p);
     Value cell_bytes = emit_size(emitter, rule->streams * emitter->vector_bytes);
     Value cells = LLVMBuildNUWMul(emitter->builder, p[COUNT], p[VECTORS], "");
     Value arguments[] = {p[SUMS], p[SAVED], p[COEFFICIENTS], cell_bytes, cells};
     LLVMBuildCall2(emitter->builder, LLVMGlobalGetValueType(saver), saver, arguments, PDEC_LENGTH(arguments), "");
-    const size_t nodes = emit_cells(emitter, plan, rule, &rule->forward, p);
+    const size_t nodes = emit_cells(emitter, plan, rule, routine, p);
     emit_bias_unit(emitter, emit_address(emitter, p[UNITS], cells, cell_bytes), p[VECTORS], rule->streams);
     finish(emitter, function, nodes <= MOST_OPTIMISED_RULE_NODES);
     return function;
 }
 
 static Value emit_adjoint(const Emitter *emitter, const Plan *plan, const Rule *rule) {
-    Value p[RULE_ARGUMENTS], function = emit_function(emitter, rule->adjoint.name, "pppppnnnp", p);
-    finish(emitter, function, emit_cells(emitter, plan, rule, &rule->adjoint, p) <= MOST_OPTIMISED_RULE_NODES);
+    const Routine *routine = &plan->adjoints[rule->adjoint];
+    Value p[RULE_ARGUMENTS], function = emit_function(emitter, routine->name, rule_signature, p);
+    finish(emitter, function, emit_cells(emitter, plan, rule, routine, p) <= MOST_OPTIMISED_RULE_NODES);
     return function;
 }
 
@@ -159,18 +162,29 @@ static Value emit_algebra(const Emitter *emitter) {
     return record(emitter, (Value[]){emit_size(emitter, emitter->lanes), product, emit_transpose(emitter)}, 3);
 }
 
+/* `adjoints` keeps those that are emitted already. */
+static Value emit_rule(const Emitter *emitter, const Plan *plan, const Rule *rule, Value saver, Value *adjoints) {
+    Value none = LLVMConstNull(emitter->pointer);
+    Value fields[] = {emit_forward(emitter, plan, rule, &rule->forward, saver), none, none,
+                      emit_size(emitter, plan->savers[rule->saver].store_count)};
+    if (rule->adjoint != PDEC_NONE) {
+        if (!adjoints[rule->adjoint])
+            adjoints[rule->adjoint] = emit_adjoint(emitter, plan, rule);
+        fields[1] = emit_forward(emitter, plan, rule, &rule->tracing, saver);
+        fields[2] = adjoints[rule->adjoint];
+    }
+    return record(emitter, fields, PDEC_LENGTH(fields));
+}
+
 static Value emit_rules(const Emitter *emitter, const Plan *plan) {
-    Value *savers = PDEC_NEW(Value, plan->saver_count), *rules = PDEC_NEW(Value, plan->rule_count);
+    Value *savers = PDEC_NEW(Value, plan->saver_count), *adjoints = PDEC_NEW(Value, plan->adjoint_count);
+    Value *rules = PDEC_NEW(Value, plan->rule_count);
     for (size_t i = 0; i < plan->saver_count; i++)
         savers[i] = emit_saver(emitter, plan->problem->graph, &plan->savers[i]);
-    for (size_t i = 0; i < plan->rule_count; i++) {
-        const Rule *rule = &plan->rules[i];
-        Value fields[3] = {emit_forward(emitter, plan, rule, savers[rule->saver])};
-        fields[1] = rule->adjoint.store_count ? emit_adjoint(emitter, plan, rule) : LLVMConstNull(emitter->pointer);
-        fields[2] = emit_size(emitter, plan->savers[rule->saver].store_count);
-        rules[i] = record(emitter, fields, PDEC_LENGTH(fields));
-    }
+    for (size_t i = 0; i < plan->rule_count; i++)
+        rules[i] = emit_rule(emitter, plan, &plan->rules[i], savers[plan->rules[i].saver], adjoints);
     free(savers);
+    free(adjoints);
     return table(emitter, "rules", rules, plan->rule_count);
 }
 

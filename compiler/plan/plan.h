@@ -9,13 +9,14 @@ typedef enum {
     IN_SCALARS,
     IN_COLUMNS,
     IN_ROWS,
-    IN_FRAME, /* for a rule: the coefficients */
-    IN_SUMS,
-    IN_UNITS, /* for a rule's adjoint: the adjoints */
-    IN_SAVED,
+    IN_FRAME,  /* for a rule: the coefficients */
     IN_SERIES, /* in registers */
+    IN_SAVED,
+    IN_SUMS, /* these three hold adjoints in a rule's adjoint */
     IN_GATES,
-    IN_GATE_ADJOINTS,
+    IN_UNITS,
+    IN_SLOPES,
+    IN_GATE_SLOPES,
     SPACE_COUNT
 } Space;
 
@@ -25,7 +26,7 @@ typedef struct {
     size_t index;
 } Access;
 
-/* Computes the stored nodes from the loaded ones. Only a rule stores where it loads. */
+/* Computes the stored nodes from the loaded ones. None stores where it loads. */
 typedef struct {
     const char *name;
     Access *loads, *stores;
@@ -34,9 +35,11 @@ typedef struct {
 } Routine;
 
 typedef struct {
-    size_t saver;             /* among the plan's */
-    Routine series;           /* Taylor's series of the activation and of its slope, with which both halves start */
-    Routine forward, adjoint; /* the adjoint is empty where nothing needs it */
+    size_t saver;    /* among the plan's */
+    Routine series;  /* Taylor's series of the activation and of its slope, with which the next two start */
+    Routine forward; /* gives the units */
+    Routine tracing; /* gives their slopes too; empty where nothing is differentiated */
+    size_t adjoint;  /* among the plan's, or PDEC_NONE. It reads only the slopes, so activations share it. */
     size_t streams;
 } Rule;
 
@@ -45,8 +48,9 @@ typedef struct {
     Routine *maps;
     Rule *rules;
     Routine *savers; /* from a unit's sum to the costly parts of an activation, which its series loads */
-    size_t *outers;  /* the number of streams of each */
-    size_t map_count, rule_count, saver_count, outer_count;
+    Routine *adjoints;
+    size_t *outers; /* the number of streams of each */
+    size_t map_count, rule_count, saver_count, adjoint_count, outer_count;
     const char **stream_names; /* for each kernel, its sites and their streams in words */
 } Plan;
 

@@ -11,8 +11,9 @@
 typedef enum {
     SUMS,
     GATES,
-    SUM_TANGENTS,
-    GATE_TANGENTS,
+    SLOPES,
+    GATE_SLOPES,
+    TANGENTS,
     ADJOINTS,
     SERIES
 } Group;
@@ -164,59 +165,64 @@ static size_t add_saver(const Builder *builder, Routine *series) {
     return routine_intern(plan, &plan->savers, &plan->saver_count, saver);
 }
 
-static Routine begin_half(const Builder *builder, const char *name) {
-    Plan *plan = builder->plan;
-    Routine half = {.name = name};
-    for (size_t s = 0; s < builder->count; s++) {
-        routine_load(plan, &half, variable(builder, SUMS, s), IN_SUMS, s);
-        if (builder->request->is_gated)
-            routine_load(plan, &half, variable(builder, GATES, s), IN_GATES, s);
-    }
-    for (size_t i = 0; i < series_length(builder); i++)
-        routine_load(plan, &half, variable(builder, SERIES, i), IN_SERIES, i);
-    for (size_t i = 0; i < builder->coefficients[builder->streams->combination_count]; i++)
-        routine_load(plan, &half, coefficient(builder, i), IN_FRAME, builder->request->constants.count + i);
-    return half;
+static void load_streams(const Builder *builder, Routine *routine, Group group, Space space) {
+    for (size_t s = 0; s < builder->count; s++)
+        routine_load(builder->plan, routine, variable(builder, group, s), space, s);
 }
 
-static Routine build_forward(const Builder *builder) {
-    Routine forward = begin_half(builder, "activate");
-    const Node *units = compose(builder, false);
-    if (builder->request->is_gated)
-        units = multiply(builder, units, variables(builder, GATES));
+static void store_streams(const Builder *builder, Routine *routine, const Node *streams, Space space) {
     for (size_t s = 0; s < builder->count; s++)
-        routine_store(builder->plan, &forward, units[s], IN_UNITS, s);
+        routine_store(builder->plan, routine, streams[s], space, s);
+}
+
+static Routine begin_products(const Builder *builder, const char *name) {
+    Routine routine = {.name = name};
+    for (size_t i = 0; i < builder->coefficients[builder->streams->combination_count]; i++)
+        routine_load(builder->plan, &routine, coefficient(builder, i), IN_FRAME, builder->request->constants.count + i);
+    return routine;
+}
+
+static const Node *gated(const Builder *builder, const Node *streams) {
+    return builder->request->is_gated ? multiply(builder, streams, variables(builder, GATES)) : streams;
+}
+
+static Routine build_forward(const Builder *builder, const char *name) {
+    Routine forward = begin_products(builder, name);
+    load_streams(builder, &forward, SUMS, IN_SUMS);
+    if (builder->request->is_gated)
+        load_streams(builder, &forward, GATES, IN_GATES);
+    for (size_t i = 0; i < series_length(builder); i++)
+        routine_load(builder->plan, &forward, variable(builder, SERIES, i), IN_SERIES, i);
+    store_streams(builder, &forward, gated(builder, compose(builder, false)), IN_UNITS);
     return forward;
 }
 
-/* A change of the sums changes the activation by its product with f'(z). The adjoint of that one product is far shorter
- * than the adjoint of the whole series. */
-static Node *tangents_of_units(const Builder *builder) {
-    Node *tangents = multiply(builder, compose(builder, true), variables(builder, SUM_TANGENTS));
-    if (!builder->request->is_gated)
-        return tangents;
-    const Node *by_gates = multiply(builder, compose(builder, false), variables(builder, GATE_TANGENTS));
-    tangents = multiply(builder, tangents, variables(builder, GATES));
-    for (size_t s = 0; s < builder->count; s++)
-        tangents[s] = node_add(builder->graph, tangents[s], by_gates[s]);
-    return tangents;
+/* A change of the sums changes the units by its product with their slope, which is made of the same powers as they. */
+static Routine build_tracing(const Builder *builder) {
+    Routine tracing = build_forward(builder, "activate_tracing");
+    store_streams(builder, &tracing, gated(builder, compose(builder, true)), IN_SLOPES);
+    if (builder->request->is_gated)
+        store_streams(builder, &tracing, compose(builder, false), IN_GATE_SLOPES);
+    return tracing;
 }
 
-static Routine build_adjoint(const Builder *builder) {
-    const size_t count = builder->count, by_count = builder->request->is_gated ? 2 * count : count;
-    Routine adjoint = begin_half(builder, "activate_adjoint");
-    const Node *seeds = variables(builder, ADJOINTS);
-    Node *by = PDEC_NEW(Node, by_count), *results = PDEC_NEW(Node, by_count);
-    for (size_t s = 0; s < count; s++)
-        routine_load(builder->plan, &adjoint, seeds[s], IN_UNITS, s);
-    for (size_t i = 0; i < by_count; i++)
-        by[i] = variable(builder, SUM_TANGENTS, i);
-    node_adjoints(builder->graph, tangents_of_units(builder), seeds, count, by, by_count, results);
-    for (size_t i = 0; i < by_count; i++)
-        routine_store(builder->plan, &adjoint, results[i], i < count ? IN_UNITS : IN_GATE_ADJOINTS, i % count);
-    free(by);
-    free(results);
-    return adjoint;
+static void add_adjoint_of_product(const Builder *builder, Routine *adjoint, Group slopes, Space space) {
+    const Node *by = variables(builder, TANGENTS);
+    Node *results = new_streams(builder);
+    node_adjoints(builder->graph, multiply(builder, variables(builder, slopes), by), variables(builder, ADJOINTS),
+                  builder->count, by, builder->count, results);
+    load_streams(builder, adjoint, slopes, slopes == SLOPES ? IN_SLOPES : IN_GATE_SLOPES);
+    store_streams(builder, adjoint, results, space);
+}
+
+/* The adjoint of that one product is far shorter than the adjoint of the whole series. */
+static size_t add_adjoint(const Builder *builder) {
+    Routine adjoint = begin_products(builder, "activate_adjoint");
+    load_streams(builder, &adjoint, ADJOINTS, IN_UNITS);
+    add_adjoint_of_product(builder, &adjoint, SLOPES, IN_SUMS);
+    if (builder->request->is_gated)
+        add_adjoint_of_product(builder, &adjoint, GATE_SLOPES, IN_GATES);
+    return routine_intern(builder->plan, &builder->plan->adjoints, &builder->plan->adjoint_count, adjoint);
 }
 
 static bool rules_equal(const Rule *a, const Rule *b) {
@@ -225,15 +231,17 @@ static bool rules_equal(const Rule *a, const Rule *b) {
 
 size_t plan_add_rule(Plan *plan, RuleRequest request) {
     const Builder builder = builder_create(plan, &request);
-    Rule rule = {.series = build_series(&builder), .streams = builder.count};
+    Rule rule = {.series = build_series(&builder), .adjoint = PDEC_NONE, .streams = builder.count};
     rule.saver = add_saver(&builder, &rule.series);
-    rule.forward = build_forward(&builder);
+    rule.forward = build_forward(&builder, "activate");
     size_t index = 0;
     while (index < plan->rule_count && !rules_equal(&plan->rules[index], &rule))
         index++;
     if (index == plan->rule_count)
         PDEC_PUSH(plan->problem->arena, plan->rules, plan->rule_count, rule);
-    if (request.needs_adjoint && !plan->rules[index].adjoint.store_count)
-        plan->rules[index].adjoint = build_adjoint(&builder);
+    if (request.needs_adjoint && plan->rules[index].adjoint == PDEC_NONE) {
+        plan->rules[index].tracing = build_tracing(&builder);
+        plan->rules[index].adjoint = add_adjoint(&builder);
+    }
     return index;
 }

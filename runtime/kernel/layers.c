@@ -16,17 +16,25 @@ static inline void multiply(const Pass *pass, const Step *step, Cells to, char *
                           matrix_at(from, v), to.count, from.count, together * step->site->streams, accumulate);
 }
 
+static Cells scratch_cells(const Pass *pass, const Step *step, size_t buffer, size_t count) {
+    return packed_cells(pass, step, pass->scratch[buffer], count);
+}
+
+static void apply_rule(const Pass *pass, const Step *step, PdecActivate *routine, char *units) {
+    routine(pass->scratch[SCRATCH_SUMS], pass->scratch[SCRATCH_GATES], units, step->trace.slopes,
+            step->trace.gate_slopes, pass->scratch[SCRATCH_SPARE], coefficients_of(pass, step), pass->frame_bytes,
+            step->layer->outputs, pass->vectors);
+}
+
 static void activate(const Pass *pass, const Step *step) {
-    const Trace *trace = &step->trace;
     const PdecLayer *layer = step->layer;
     char *weights = pass->engine->forward;
-    multiply(pass, step, packed_cells(pass, step, trace->sums, layer->outputs), weights, layer->offset,
+    multiply(pass, step, scratch_cells(pass, step, SCRATCH_SUMS, layer->outputs), weights, layer->offset,
              inputs_of(pass, step), false);
     if (layer->gates != PDEC_NONE)
-        multiply(pass, step, packed_cells(pass, step, trace->gates, layer->outputs), weights, layer->gates,
+        multiply(pass, step, scratch_cells(pass, step, SCRATCH_GATES, layer->outputs), weights, layer->gates,
                  gate_inputs_of(pass, step), false);
-    step->rule->forward(trace->sums, trace->units, trace->saved, trace->gates, coefficients_of(pass, step),
-                        pass->frame_bytes, layer->outputs, pass->vectors);
+    apply_rule(pass, step, step->trace.slopes ? step->rule->tracing : step->rule->forward, step->trace.units);
 }
 
 void pdec_layers_forward(const Pass *pass, size_t site) {
@@ -48,15 +56,13 @@ void pdec_layers_backward(const Pass *pass, size_t site) {
         const PdecLayer *layer = step->layer;
         if (layer->is_frozen)
             continue;
-        const Cells adjoints = step->rule ? packed_cells(pass, step, pass->scratch[l % 2], layer->outputs)
+        const Cells adjoints = step->rule ? scratch_cells(pass, step, SCRATCH_SUMS, layer->outputs)
                                           : frame_cells(pass, step, step->site->adjoints, layer->outputs);
         if (step->rule)
-            step->rule->adjoint(step->trace.sums, adjoints.base, step->trace.saved, step->trace.gates,
-                                coefficients_of(pass, step), pass->frame_bytes, layer->outputs, pass->vectors,
-                                pass->scratch[SCRATCH_GATES]);
+            apply_rule(pass, step, step->rule->adjoint, pass->scratch[SCRATCH_UNITS]);
         pdec_derivatives_add(pass, step, adjoints);
         if (!layer->is_first && !layer[-1].is_frozen)
-            multiply(pass, step, packed_cells(pass, step, pass->scratch[(l - 1) % 2], layer->inputs),
-                     pass->engine->backward, layer->offset, adjoints, false);
+            multiply(pass, step, scratch_cells(pass, step, SCRATCH_UNITS, layer->inputs), pass->engine->backward,
+                     layer->offset, adjoints, false);
     }
 }

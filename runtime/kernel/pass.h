@@ -43,9 +43,11 @@ typedef struct Step Step;
 /* Where one layer's part of a pass's derivatives is. */
 typedef struct Derivatives Derivatives;
 
-/* Buffers that hold the cells of any layer. Layers take turns with the first two. */
+/* Buffers that hold the cells of any layer, or their adjoints. */
 enum {
-    SCRATCH_GATES = 2,
+    SCRATCH_SUMS,
+    SCRATCH_GATES,
+    SCRATCH_UNITS,
     SCRATCH_SPARE,
     SCRATCH_COUNT
 };

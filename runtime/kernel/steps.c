@@ -39,15 +39,17 @@ static size_t saved_bytes(const Pass *pass, const Step *step) {
 
 static Trace take_trace(const Pass *pass, const Step *step) {
     const size_t units = step->layer->outputs;
-    Trace trace = {.sums = take_cells(pass, units, step->cell_bytes)};
-    trace.units = take_cells(pass, units + 1, step->cell_bytes);
-    trace.gates = step->layer->gates == PDEC_NONE ? trace.sums : take_cells(pass, units, step->cell_bytes);
-    trace.saved = take_cells(pass, units, saved_bytes(pass, step));
+    if (!step->rule || pass->kind == PASS_VALUES)
+        return (Trace){.units = pass->scratch[SCRATCH_UNITS]};
+    Trace trace = {.units = take_cells(pass, units + 1, step->cell_bytes)};
+    if (!step->layer->is_frozen)
+        trace.slopes = take_cells(pass, units, step->cell_bytes);
+    if (!step->layer->is_frozen && step->layer->gates != PDEC_NONE)
+        trace.gate_slopes = take_cells(pass, units, step->cell_bytes);
     return trace;
 }
 
-/* Without a backward half, all layers of all sites work in place in the same two buffers, which stay in the first
- * cache. With one, those buffers are for the adjoints. */
+/* Without a backward half, all layers of all sites work in the same buffers, which stay in the first cache. */
 void pdec_steps_prepare(Pass *pass) {
     list_steps(pass);
     Step *first = pass->steps[0], *end = pass->steps[pass->kernel->site_count];
@@ -60,11 +62,6 @@ void pdec_steps_prepare(Pass *pass) {
     widest += PDEC_ALIGNMENT / pass->engine->number_bytes; /* for the bias, or the padding of transposed rows */
     for (size_t i = 0; i < SCRATCH_COUNT; i++)
         pass->scratch[i] = take_cells(pass, widest, cell_bytes);
-    for (Step *step = first; step < end; step++) {
-        char *own = pass->scratch[(step - first) % 2];
-        if (step->rule && pass->kind != PASS_VALUES)
-            step->trace = take_trace(pass, step);
-        else
-            step->trace = (Trace){own, own, pass->scratch[SCRATCH_GATES], pass->scratch[SCRATCH_SPARE]};
-    }
+    for (Step *step = first; step < end; step++)
+        step->trace = take_trace(pass, step);
 }

@@ -11,7 +11,7 @@ enum {
 
 /* What the forward half leaves behind at a hidden layer. */
 typedef struct {
-    char *sums, *units, *gates, *saved;
+    char *units, *slopes, *gate_slopes; /* the slopes are nullptr where no backward half needs them */
 } Trace;
 
 struct Step {

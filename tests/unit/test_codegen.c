@@ -23,7 +23,7 @@ static double activate(const Rig *rig, double x) {
         sums.narrow[0] = (float)x;
     else
         sums.wide[0] = x;
-    rule->forward(&sums, &units, &saved, &sums, &sums, 0, 1, 1);
+    rule->forward(&sums, nullptr, &units, nullptr, nullptr, &saved, &sums, 0, 1, 1);
     return program->precision == PDEC_F32 ? units.narrow[0] : units.wide[0];
 }
 

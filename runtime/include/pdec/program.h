@@ -379,21 +379,18 @@ typedef void PdecMap(const PdecContext *context, const double *columns, size_t c
 /* Below, memory is in the networks' precision and aligned, and strides count bytes. A *cell* is a vector for each
  * stream of one unit. */
 
-/* Applies an activation to `count` units, each of `vectors` cells, and writes the constant 1 as one more unit, so that
- * a bias is one more row of weights. `units` may be `sums`. `saved` keeps the activation's costly parts, `saved_count`
- * vectors a cell; it and `sums` need room for PDEC_CELLS_AT_ONCE more cells. With gates, `gates` holds their cells.
- * Each vector has its own coefficients, `stride` apart. */
-typedef void PdecActivate(const void *sums, void *units, void *saved, const void *gates, const void *coefficients,
-                          size_t stride, size_t count, size_t vectors);
+/* Works on `count` units, each of `vectors` cells. The arrays lie apart, and those of gates matter only where there are
+ * gates. Each vector has its own coefficients, `stride` apart. `saved` is room for the activation's costly parts,
+ * `saved_count` vectors a cell; it and `sums` need room for PDEC_CELLS_AT_ONCE more cells. */
+typedef void PdecActivate(void *sums, void *gates, void *units, void *slopes, void *gate_slopes, void *saved,
+                          const void *coefficients, size_t stride, size_t count, size_t vectors);
 
-/* Turns the adjoints of the units into those of the sums, in place, and writes those of the gates. */
-typedef void PdecActivateAdjoint(const void *sums, void *adjoints, const void *saved, const void *gates,
-                                 const void *coefficients, size_t stride, size_t count, size_t vectors,
-                                 void *gate_adjoints);
-
+/* The last two routines are nullptr where no differentiated kernel uses the rule. */
 typedef struct {
+    /* From sums and gates to units. It writes the constant 1 as one more, so that a bias is one more row of weights. */
     PdecActivate *forward;
-    PdecActivateAdjoint *adjoint; /* nullptr where no differentiated kernel uses the rule */
+    PdecActivate *tracing; /* the same, and the units' slopes by the sums and by the gates */
+    PdecActivate *adjoint; /* from the slopes and the adjoints in `units` to those of the sums and the gates */
     size_t saved_count;
 } PdecRule;
 
