@@ -107,7 +107,7 @@ static Node add_combination(const Search *search, const Node *form) {
     Problem *problem = search->problem;
     Graph *graph = problem->graph;
     Combination combination = {PDEC_MAKE(problem->arena, PdecPartial, search->candidate_count),
-                               PDEC_MAKE(problem->arena, Node, search->candidate_count), 0};
+                               PDEC_MAKE(problem->arena, Node, search->candidate_count), .count = 0};
     Node size = NODE_ZERO;
     for (size_t i = 0; i < search->candidate_count; i++) {
         if (form[i] == NODE_ZERO)
@@ -150,9 +150,13 @@ static void rewrite(const Search *search) {
     for (size_t f = 0; f < search->form_count; f++)
         sizes[f] = add_combination(search, search->forms[f]);
     drop_candidates(search);
+    Streams *streams = &search->site->streams;
+    for (size_t i = 0; i < search->site->call_count; i++)
+        streams_add(problem->arena, streams, node_info(graph, search->site->calls[i])->partial);
+    streams_divide_combinations(problem->arena, streams);
     for (const Use *use = search->uses; use < search->uses + search->use_count; use++) {
-        const Node stream =
-            node_leaf(graph, OP_VARIABLE, search->site->first_variable + use->output * search->form_count + use->form);
+        const Node stream = node_leaf(
+            graph, OP_VARIABLE, search->site->first_variable + use->output * streams->combination_count + use->form);
         const Node scale = node_leaf(graph, OP_SCALING, 2 * (first_output + use->output) + 1);
         const Node share = node_multiply(graph, node_multiply(graph, use->factor, sizes[use->form]),
                                          node_multiply(graph, scale, stream));

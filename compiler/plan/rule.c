@@ -61,12 +61,14 @@ static void add_product(const Builder *builder, Node *sum, Node a, Node b) {
     *sum = node_add(builder->graph, *sum, node_multiply(builder->graph, a, b));
 }
 
-/* The terms of a product in which both factors are differentiated. In a square they come in equal pairs. */
-static Node cross_terms(const Builder *builder, const Node *a, const Node *b, PdecPartial partial) {
+/* The terms of a product in which both factors are differentiated at least `least` times. In a square they come in
+ * equal pairs. */
+static Node cross_terms(const Builder *builder, const Node *a, const Node *b, PdecPartial partial, size_t least) {
     Node sum = NODE_ZERO, paired = NODE_ZERO;
     for (size_t s = 1; s < builder->streams->partial_count; s++) {
+        const PdecPartial part = builder->streams->partials[s];
         PdecPartial rest;
-        if (!partial_split(partial, builder->streams->partials[s], &rest) || rest.order == 0)
+        if (!partial_split(partial, part, &rest) || pdec_min(part.order, rest.order) < least)
             continue;
         const size_t other = streams_find(builder->streams, rest);
         if (a != b || s <= other)
@@ -75,16 +77,31 @@ static Node cross_terms(const Builder *builder, const Node *a, const Node *b, Pd
     return node_add(builder->graph, sum, node_scale(builder->graph, 2, paired));
 }
 
+static Node combined_cross_terms(const Builder *builder, const Node *a, const Node *b, size_t index) {
+    const Streams *streams = builder->streams;
+    const Combination *combination = &streams->combinations[index];
+    Graph *graph = builder->graph;
+    Node sum = NODE_ZERO;
+    for (size_t i = 0; i < combination->count; i++)
+        add_product(builder, &sum, coefficient(builder, builder->coefficients[index] + i),
+                    cross_terms(builder, a, b, combination->partials[i], combination_divides(combination, i) ? 2 : 1));
+    for (size_t q = combination->first_quotient; q < combination->first_quotient + combination->quotient_count; q++) {
+        const size_t slope = streams_find(streams, (PdecPartial){1, {streams->combinations[q].axis}});
+        const size_t rest = streams->partial_count + q;
+        sum =
+            node_add(graph, sum,
+                     node_add(graph, node_multiply(graph, a[slope], b[rest]), node_multiply(graph, a[rest], b[slope])));
+    }
+    return sum;
+}
+
 static Node *multiply(const Builder *builder, const Node *a, const Node *b) {
     const Streams *streams = builder->streams;
     Node *product = new_streams(builder);
     for (size_t s = 0; s < streams->partial_count; s++)
-        product[s] = cross_terms(builder, a, b, streams->partials[s]);
+        product[s] = cross_terms(builder, a, b, streams->partials[s], 1);
     for (size_t c = 0; c < streams->combination_count; c++)
-        for (size_t i = 0; i < streams->combinations[c].count; i++)
-            add_product(builder, &product[streams->partial_count + c],
-                        coefficient(builder, builder->coefficients[c] + i),
-                        cross_terms(builder, a, b, streams->combinations[c].partials[i]));
+        product[streams->partial_count + c] = combined_cross_terms(builder, a, b, c);
     for (size_t s = 0; s < builder->count; s++) {
         add_product(builder, &product[s], a[s], b[0]);
         if (s > 0)
@@ -110,8 +127,7 @@ static Builder builder_create(Plan *plan, const RuleRequest *request) {
     builder.coefficients = PDEC_MAKE(plan->problem->arena, size_t, streams->combination_count + 1);
     for (size_t c = 0; c < streams->combination_count; c++) {
         builder.coefficients[c + 1] = builder.coefficients[c] + streams->combinations[c].count;
-        for (size_t i = 0; i < streams->combinations[c].count; i++)
-            builder.order = pdec_max(builder.order, streams->combinations[c].partials[i].order);
+        builder.order = pdec_max(builder.order, combination_order(&streams->combinations[c]));
     }
     builder.powers[0] = new_streams(&builder);
     builder.powers[0][0] = NODE_ONE;

@@ -60,9 +60,7 @@ static void add_streams(Problem *problem, Site *site, bool is_differentiated) {
                 streams_add(problem->arena, streams,
                             node_info(problem->graph, node_raise(problem->graph, site->calls[i], axis))->partial);
     }
-    for (size_t i = 0; i < streams->combination_count; i++)
-        for (size_t j = 0; j < streams->combinations[i].count; j++)
-            streams_add_below(problem->arena, streams, streams->combinations[i].partials[j]);
+    streams_add_below_combinations(problem->arena, streams);
     streams_sort(streams);
 }
 

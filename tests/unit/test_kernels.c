@@ -167,6 +167,29 @@ static void high_orders_match_the_oracle(void) {
     }
 }
 
+static void quotients_of_sums_match_the_oracle(void) {
+    const struct {
+        const char *equation, *options;
+        size_t streams;
+    } cases[] = {{"diff(u_xx + u_yy, x, x) + diff(u_xx + u_yy, y, y) = u*v", "tanh", 9},
+                 {"laplacian(laplacian(u)) + x*u_xyz = v^2", "sin", 14},
+                 {"[u_xxxx + (1 + x*y)*u_xxyy + u_yyyy + u_z, v_xxxx + (1 + x*y)*v_xxyy + v_yyyy + v_z] = [u*u_xx, 0]",
+                  "gelu", 9},
+                 {"u_xxx + y*u_xyy + u_xzz + u_yyy + u_yzz + u_zzz + u_xyz = u_xy^2", "swish, gates = [x, z]", 9},
+                 {"u_xxxx + u_xxyy + u_yyyy = v_xxx^2 + v_yyy^2", "tanh", 11}};
+    for (size_t i = 0; i < PDEC_LENGTH(cases); i++) {
+        char *text = pdec_format("space x in [0, 3], y in [0, 4], z in [1, 3]\n"
+                                 "network [u, v](x, y, z) = mlp(layers = [3, 2], activation = %s)\nequation %s",
+                                 cases[i].options, cases[i].equation);
+        Rig rig = rig_create(text, PDEC_F64, pdec_isa_of_host(), 0);
+        const PdecProgram *program = rig.compiled->program;
+        CU_ASSERT_EQUAL(program->kernels[program->terms[0].kernel].sites[0].streams, cases[i].streams);
+        rig_destroy(&rig);
+        check_program(text, PDEC_F64, pdec_isa_of_host(), i, 13);
+        free(text);
+    }
+}
+
 /* The oracle has no quadrature, so here the engine's own values are differenced. */
 static void integrals_over_places_are_differentiated(void) {
     Rig rig = rig_create("space x in [0, 1] time t in [0, 1] network u(x, t) = mlp(layers = [4])\n"
@@ -196,4 +219,4 @@ static void integrals_over_places_are_differentiated(void) {
 
 SUITE(TEST(random_programs_match_the_oracle), TEST(wide_layers_and_long_batches_match_the_oracle),
       TEST(threads_give_the_same_gradient), TEST(high_orders_match_the_oracle),
-      TEST(integrals_over_places_are_differentiated))
+      TEST(quotients_of_sums_match_the_oracle), TEST(integrals_over_places_are_differentiated))
