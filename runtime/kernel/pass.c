@@ -10,6 +10,8 @@
 enum {
     FULL_ROW = 3,            /* vectors in a unit's cells that a product needs to keep the processor busy */
     LONG_ROW = 12,           /* likewise, beyond which a longer tile gains nothing */
+    LONGEST_ROW = 18,        /* unless the weights come from memory for each tile */
+    FAR_BYTES = 4 << 20,     /* of such weights, which are kept twice and have their sums besides */
     CACHED_BYTES = 64 << 10, /* of one site's cells */
     CELLS_PER_WEIGHT = 4,    /* where weights are many, fetching them less often is worth that many more cells */
     MOST_ROOMY_SITES = 8     /* more than these, such as an integral's nodes, share their room */
@@ -43,9 +45,10 @@ static size_t tile_vectors(const PdecEngine *engine, const PdecKernel *kernel) {
         units += model->layers[l].outputs;
     if (streams == 0 || units == 0)
         return FULL_ROW;
-    const size_t room = pdec_max(CACHED_BYTES, CELLS_PER_WEIGHT * model->weight_count * engine->number_bytes);
+    const size_t weight_bytes = model->weight_count * engine->number_bytes;
+    const size_t room = pdec_max(CACHED_BYTES, CELLS_PER_WEIGHT * weight_bytes);
     const size_t fitting = pdec_min(sites, MOST_ROOMY_SITES) * room / (2 * units * streams * engine->vector_bytes);
-    const size_t wanted = pdec_ceil_divide(LONG_ROW * sites, streams);
+    const size_t wanted = pdec_ceil_divide((weight_bytes > FAR_BYTES ? LONGEST_ROW : LONG_ROW) * sites, streams);
     return pdec_max(pdec_ceil_divide(FULL_ROW * sites, streams), pdec_min(fitting, wanted));
 }
 

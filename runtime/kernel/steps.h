@@ -6,7 +6,8 @@
 #include "kernel/pass.h"
 
 enum {
-    BAND_ROWS = 48 /* of weights in one product: whole blocks on every target */
+    BAND_ROWS = 96,  /* of weights in one product: whole blocks on every target */
+    BAND_DEPTH = 104 /* of one product, so that a few vectors of that many rows stay in the first cache */
 };
 
 /* What the forward half leaves behind at a hidden layer. */
@@ -70,9 +71,14 @@ static inline Matrix matrix_at(Cells cells, size_t vector) {
 /* A product goes over its rows once for each few vectors, so a wide layer's are taken in bands that stay in cache. */
 static inline void multiply_in_bands(const Pass *pass, Matrix c, Matrix a, Matrix b, size_t rows, size_t depth,
                                      size_t vectors, bool accumulate) {
+    const PdecEngine *engine = pass->engine;
+    const size_t step = depth <= BAND_DEPTH ? depth : pdec_ceil_divide(depth, pdec_ceil_divide(depth, BAND_DEPTH));
     for (size_t row = 0; row < rows; row += BAND_ROWS)
-        pass->engine->code->layers.product(c.base + row * c.stride, c.stride, a.base + row * a.stride, a.stride, b.base,
-                                           b.stride, pdec_min(BAND_ROWS, rows - row), depth, vectors, accumulate);
+        for (size_t k = 0; k < depth; k += step)
+            engine->code->layers.product(c.base + row * c.stride, c.stride,
+                                         a.base + row * a.stride + k * engine->number_bytes, a.stride,
+                                         b.base + k * b.stride, b.stride, pdec_min(BAND_ROWS, rows - row),
+                                         pdec_min(step, depth - k), vectors, accumulate || k > 0);
 }
 
 #endif
