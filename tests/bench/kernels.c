@@ -12,7 +12,9 @@
 
 enum {
     PANEL_ROWS = 512, /* as in a joint step */
-    PANEL_STRIDE = PANEL_ROWS + 8
+    PANEL_STRIDE = PANEL_ROWS + 8,
+    PASSES = 5, /* over all cases, since a shared core is slow for seconds at a time */
+    PRECISIONS = PDEC_F32 + 1
 };
 
 constexpr double timing_seconds = 0.1;
@@ -158,16 +160,28 @@ static double gradient_flops(const Subject *subject) {
     return forward * products / (double)model->weight_count * (double)subject->batch->count;
 }
 
-static void print_gradient(Case shape, PdecPrecision precision, PdecIsa isa) {
-    Subject subject = subject_create(shape, precision, isa, 1);
+/* The least times so far, on one thread and on all. */
+typedef struct {
+    double flops, alone, seconds;
+} Timing;
+
+typedef struct {
+    Case shape;
+    PdecIsa isa;
+    Timing timings[PRECISIONS];
+} Entry;
+
+static void time_gradient(Entry *entry, PdecPrecision precision, double *peak) {
+    Subject subject = subject_create(entry->shape, precision, entry->isa, 1);
+    Timing *timing = &entry->timings[precision];
+    if (timing->flops == 0)
+        *timing = (Timing){gradient_flops(&subject), INFINITY, INFINITY};
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1);
-    const double alone = least_seconds(call_gradient, &subject);
+    timing->alone = fmin(timing->alone, least_seconds(call_gradient, &subject));
     omp_set_num_threads(threads);
-    const double seconds = least_seconds(call_gradient, &subject);
-    const double peak = measure_peak(&subject.rig.compiled->code->layers);
-    printf("   %s %8.3f ms %3.0f%% of %3.0f GFLOP/s %.2fx", precision == PDEC_F32 ? "f32" : "f64", 1e3 * seconds,
-           100 * gradient_flops(&subject) / seconds / peak, peak / 1e9, alone / seconds);
+    timing->seconds = fmin(timing->seconds, least_seconds(call_gradient, &subject));
+    *peak = fmax(*peak, measure_peak(&subject.rig.compiled->code->layers));
     subject_destroy(&subject);
 }
 
@@ -184,11 +198,33 @@ static void print_case(Case shape) {
     printf("%-11s %3zu x %-2zu %7zu points", shape.name, shape.width, shape.depth, shape.points);
 }
 
-static void print_gradients(Case shape, PdecIsa isa) {
-    print_case(shape);
-    for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32; precision++)
-        print_gradient(shape, precision, isa);
+static void print_entry(const Entry *entry, const double *peaks) {
+    print_case(entry->shape);
+    for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32; precision++) {
+        const Timing timing = entry->timings[precision];
+        printf("   %s %8.3f ms %3.0f%% of %3.0f GFLOP/s %.2fx", precision == PDEC_F32 ? "f32" : "f64",
+               1e3 * timing.seconds, 100 * timing.flops / timing.seconds / peaks[precision], peaks[precision] / 1e9,
+               timing.alone / timing.seconds);
+    }
     putchar('\n');
+}
+
+static void print_gradients(char *const *words) {
+    Entry entries[PDEC_LENGTH(gradient_cases) + PDEC_ISA_COUNT];
+    size_t count = 0;
+    for (size_t i = 0; i < PDEC_LENGTH(gradient_cases); i++)
+        if (is_picked(gradient_cases[i].name, words))
+            entries[count++] = (Entry){gradient_cases[i], .isa = pdec_isa_of_host()};
+    for (PdecIsa isa = pdec_isa_of_host() + 1; isa < PDEC_ISA_COUNT; isa++)
+        if (pdec_isa_runs_here(isa) && is_picked(pdec_isa_name(isa), words))
+            entries[count++] = (Entry){{pdec_isa_name(isa), 64, 4, 4096, tanh_units, burgers}, .isa = isa};
+    double peaks[PDEC_ISA_COUNT][PRECISIONS] = {};
+    for (size_t pass = 0; pass < PASSES; pass++)
+        for (Entry *entry = entries; entry < entries + count; entry++)
+            for (PdecPrecision precision = PDEC_F64; precision <= PDEC_F32; precision++)
+                time_gradient(entry, precision, &peaks[entry->isa][precision]);
+    for (const Entry *entry = entries; entry < entries + count; entry++)
+        print_entry(entry, peaks[entry->isa]);
 }
 
 static void print_joint_calls(Case shape) {
@@ -225,12 +261,7 @@ int main(int argc, char **argv) {
     const Case many = {"many points", 32, 4, 1000000, tanh_units, burgers};
     if (is_picked(many.name, words))
         print_memory(many);
-    for (size_t i = 0; i < PDEC_LENGTH(gradient_cases); i++)
-        if (is_picked(gradient_cases[i].name, words))
-            print_gradients(gradient_cases[i], pdec_isa_of_host());
-    for (PdecIsa isa = pdec_isa_of_host() + 1; isa < PDEC_ISA_COUNT; isa++)
-        if (pdec_isa_runs_here(isa) && is_picked(pdec_isa_name(isa), words))
-            print_gradients((Case){pdec_isa_name(isa), 64, 4, 4096, tanh_units, burgers}, isa);
+    print_gradients(words);
     puts("The calls of a joint step, in f64: the time for each point.");
     for (size_t i = 0; i < PDEC_LENGTH(joint_cases); i++)
         if (is_picked(joint_cases[i].name, words))

@@ -18,7 +18,7 @@ from support import PDEC
 from timing import command_cost, typical
 
 PROGRAMS = Path(__file__).parent / "peers" / "solves"
-FIRST_STEPS, STRIDE = 15, 1.25  # of the step limits that pdec is tried with
+FIRST_STEPS, STRIDE = 15, 1.1  # of the step limits that pdec is tried with
 
 
 class Peer(NamedTuple):
