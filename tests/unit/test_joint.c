@@ -5,6 +5,8 @@
 #include "suite.h"
 #include "train/joint/balance.h"
 #include "train/joint/cholesky.h"
+#include "train/joint/course.h"
+#include "train/joint/judge.h"
 #include "train/joint/mixing.h"
 #include "train/joint/normal.h"
 #include "train/joint/priority.h"
@@ -219,6 +221,35 @@ static void widening_keeps_the_function(void) {
     trial_destroy(&trial);
 }
 
+/* How many entrants run, if number `winner` ends its turn best of all, at that horizon and violation. */
+static size_t count_entrants(const Trial *trial, size_t winner, double horizon, double relative) {
+    const double ones[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+    pdec_judge_keep(trial->training, &(PdecScore){horizon, ones, ones});
+    PdecCourse course = pdec_course_start(trial->training);
+    size_t count = 0;
+    for (; pdec_course_is_racing(&course); count++) {
+        const PdecRoundResult turn = {100, .gain = count <= winner ? 1 : -1,
+                                      .relative = count == winner ? relative : 1};
+        pdec_course_advance(&course, trial->training, turn);
+    }
+    return count;
+}
+
+static void fast_waves_race_unless_tanh_has_met_the_terms(void) {
+    const size_t tanh_entrant = 1;
+    Trial plane =
+        trial_create("space x in [0, 1], y in [0, 1] network u(x, y) equation u_xx + u_yy = 1 boundary u = 0");
+    CU_ASSERT_EQUAL(count_entrants(&plane, tanh_entrant, 1, 1e-3), 3);
+    CU_ASSERT_EQUAL(count_entrants(&plane, tanh_entrant, 1, 0.1), 5);
+    CU_ASSERT_EQUAL(count_entrants(&plane, tanh_entrant, 0.5, 1e-3), 5);
+    CU_ASSERT_EQUAL(count_entrants(&plane, tanh_entrant + 1, 1, 1e-3), 5);
+    trial_destroy(&plane);
+    Trial line = trial_create("space x in [0, 1] network u(x) equation u_xx = 1 boundary u = 0");
+    CU_ASSERT_EQUAL(count_entrants(&line, tanh_entrant, 1, 1e-3), 7);
+    trial_destroy(&line);
+}
+
 SUITE(TEST(cholesky_solves_across_blocks), TEST(each_gram_matrix_solves_the_normal_equations),
       TEST(sharpening_allows_a_damping_below_rounding), TEST(mixing_solves_what_iteration_cannot),
-      TEST(chosen_points_keep_means), TEST(the_gradient_is_the_merits), TEST(widening_keeps_the_function))
+      TEST(chosen_points_keep_means), TEST(the_gradient_is_the_merits), TEST(widening_keeps_the_function),
+      TEST(fast_waves_race_unless_tanh_has_met_the_terms))

@@ -1,6 +1,7 @@
 #include "train/joint/course.h"
 
 #include "base/memory.h"
+#include "train/joint/judge.h"
 #include "train/joint/objective.h"
 #include "train/terms.h"
 
@@ -22,6 +23,7 @@ enum {
     ENTRANT_COUNT = PDEC_LENGTH(ENTRANTS),
     ALL_ROUNDER = 1,
     DEEP_SINES = 2,
+    WAVE_ENTRANTS = 3, /* from here on, in more than one coordinate, they are for fast waves */
     TUNED = 4,
     LINE_ENTRANTS = 5, /* from here on they race only on a line, where a turn costs next to nothing */
     SPIKY_ORDER = 3,
@@ -201,12 +203,23 @@ size_t pdec_course_table_rows(const PdecCourse *course, size_t parameters) {
     return (size_t)fmin(wanted, MOST_TABLE_WORK / pow((double)(parameters + FIRST_PARAMETERS), 2));
 }
 
+/* Whether the entrants that are left need not run. Where tanh has beaten slow sines and met the terms roughly, the
+ * solution is no fast wave. */
+static bool is_decided(const PdecCourse *course, const PdecTraining *training) {
+    if (course->horizon == 1 && course->leader_relative < DECISIVE)
+        return true;
+    if (training->instance->program->coordinate_count == 1)
+        return false;
+    return course->entrant == LINE_ENTRANTS ||
+           (course->entrant == WAVE_ENTRANTS && course->leader == ALL_ROUNDER && course->leader_relative < MARCH_ON &&
+            pdec_judge_best_score(training).horizon == 1);
+}
+
 static PdecTurn end_turn(PdecCourse *course, const PdecTraining *training) {
     course->steps = course->gain = 0;
     course->stride = course->waited = 0;
     course->entrant++;
-    if ((course->horizon == 1 && course->leader_relative < DECISIVE) ||
-        (course->entrant == LINE_ENTRANTS && training->instance->program->coordinate_count > 1))
+    if (is_decided(course, training))
         course->entrant = ENTRANT_COUNT;
     course->horizon = first_horizon(training);
     return pdec_course_is_racing(course) ? PDEC_NEXT_ENTRANT : PDEC_TAKE_LEADER;
