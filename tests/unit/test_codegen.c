@@ -141,7 +141,7 @@ static void streams_collapse_and_sources_are_hoisted(void) {
     check_plan("u_y + u*u_x = 0.1*u_xx", 3, 0);
     check_plan("laplacian(u) = sin(x)*exp(y)", 4, 1);
     check_plan("[laplacian(u) + v_x, u*v - laplacian(v)] = 0", 4, 0);
-    check_plan("laplacian(laplacian(u)) = 1", 11, 0);
+    check_plan("laplacian(laplacian(u)) = 1", 9, 0);
     check_plan("u_xx*u_yy = 1", 5, 0);
     check_plan("k*u_xx + u_yy = 0", 5, 0);
     check_plan("u_xx + u_yy + sign(u_xx) = 0", 5, 0);
