@@ -175,7 +175,7 @@ static void quotients_of_sums_match_the_oracle(void) {
                  {"laplacian(laplacian(u)) + x*u_xyz = v^2", "sin", 14},
                  {"[u_xxxx + (1 + x*y)*u_xxyy + u_yyyy + u_z, v_xxxx + (1 + x*y)*v_xxyy + v_yyyy + v_z] = [u*u_xx, 0]",
                   "gelu", 9},
-                 {"u_xxx + y*u_xyy + u_xzz + u_yyy + u_yzz + u_zzz + u_xyz = u_xy^2", "swish, gates = [x, z]", 9},
+                 {"u_xxx + y*u_xyy + u_xzz + u_yyy + u_yzz + u_zzz + u_xyz = v_xy^2", "swish, gates = [x, z]", 9},
                  {"u_xxxx + u_xxyy + u_yyyy = v_xxx^2 + v_yyy^2", "tanh", 11}};
     for (size_t i = 0; i < PDEC_LENGTH(cases); i++) {
         char *text = pdec_format("space x in [0, 3], y in [0, 4], z in [1, 3]\n"
