@@ -85,20 +85,23 @@ static void add_jv(const PdecSystem *system, const double *direction, double *sl
 static void check_normal_equations(const Trial *trial, size_t batch, bool is_wide, bool is_sharp) {
     const size_t count = trial->training->model->parameter_count;
     const double damping = 1e-3;
-    double *residuals = nullptr, *mobility = PDEC_NEW(double, 3 * count);
-    double *gradient = mobility + count, *step = gradient + count;
+    double *residuals = nullptr, *mobility = PDEC_NEW(double, 4 * count);
+    double *gradient = mobility + count, *step = gradient + count, *returned = step + count;
     PdecSystem *system = linearised_system(trial, batch, &residuals);
     CU_ASSERT_EQUAL(system->row_count < count, is_wide);
     for (size_t p = 0; p < count; p++)
         mobility[p] = (double)(p % 3);
-    pdec_system_add_linear(system, gradient);
+    pdec_system_add_linear(system, returned);
     PdecNormal *normal = pdec_normal_create();
     pdec_normal_form(normal, system, count, mobility);
     CU_ASSERT_EQUAL(is_sharp && pdec_normal_sharpen(normal), is_sharp);
     CU_ASSERT(pdec_normal_factor(normal, damping));
-    pdec_normal_solve(normal, residuals, gradient, step);
-    memset(gradient, 0, count * sizeof(double));
+    pdec_normal_solve(normal, residuals, returned, step);
     pdec_system_add_linear(system, gradient);
+    pdec_system_add_transposed(system, residuals, gradient);
+    for (size_t p = 0; p < count; p++)
+        ASSERT_NEAR(mobility[p] * mobility[p] * (returned[p] - gradient[p]), 0, 1e-11);
+    memset(residuals, 0, system->slot_count * sizeof(double));
     add_jv(system, step, residuals);
     pdec_system_add_transposed(system, residuals, gradient);
     for (size_t p = 0; p < count; p++)
