@@ -245,12 +245,18 @@ static void solve_backward(const PdecNormal *normal, double *vector) {
         pdec_cholesky_backward(normal->basis.numbers, normal->order, normal->stride, vector);
 }
 
+/* The residual of each of J's rows. */
+static double *row_residuals(const PdecNormal *normal, const double *residuals) {
+    double *picked = PDEC_NEW(double, normal->row_count);
+    for (size_t r = 0; r < normal->row_count; r++)
+        picked[r] = residuals[normal->slots[r]];
+    return picked;
+}
+
 /* By Woodbury's identity the step is s - Jᵀ (J Jᵀ + damping)⁻¹ (residuals + J s), where s = -gradient / damping. */
 static void solve_wide(const PdecNormal *normal, const double *residuals, double *step) {
     const blasint rows = (blasint)normal->order, columns = (blasint)normal->parameters;
-    double *multipliers = PDEC_NEW(double, normal->order);
-    for (size_t r = 0; r < normal->order; r++)
-        multipliers[r] = residuals[normal->slots[r]];
+    double *multipliers = row_residuals(normal, residuals);
     mobilise(normal, step, 1, 1);
     cblas_dscal(columns, -1 / normal->damping, step, 1);
     cblas_dgemv(CblasRowMajor, CblasNoTrans, rows, columns, 1, normal->jacobian.numbers, columns, step, 1, 1,
@@ -271,14 +277,13 @@ static void solve_tall(const PdecNormal *normal, double *step) {
 
 /* A parameter that cannot move gets nothing. */
 static void add_transposed_panel(const PdecNormal *normal, const double *residuals, double *gradient) {
-    double *product = PDEC_NEW(double, normal->parameters + normal->row_count), *picked = product + normal->parameters;
-    for (size_t r = 0; r < normal->row_count; r++)
-        picked[r] = residuals[normal->slots[r]];
+    double *product = PDEC_NEW(double, normal->parameters), *picked = row_residuals(normal, residuals);
     cblas_dgemv(CblasRowMajor, CblasNoTrans, (blasint)normal->parameters, (blasint)normal->row_count, 1,
                 normal->panel.numbers, (blasint)normal->panel_stride, picked, 1, 1, product, 1);
     pdec_ranks_sum(normal->system->instance->ranks, product, normal->parameters);
     for (size_t p = 0; p < normal->parameters; p++)
         gradient[p] += normal->mobility.numbers[p] > 0 ? product[p] / normal->mobility.numbers[p] : 0;
+    free(picked);
     free(product);
 }
 
