@@ -85,9 +85,10 @@ enum {
 
 static const char rule_signature[] = "pppppppnnn";
 
-/* One loop takes the cells of all units, and goes round the vectors' coefficients as it does. */
-static size_t emit_cells(const Emitter *emitter, const Plan *plan, const Rule *rule, const Routine *routine,
-                         const Value *p) {
+/* One loop takes the cells of all units, and goes round the vectors' coefficients as it does. An adjoint has no
+ * `series` to start with. */
+static size_t emit_cells(const Emitter *emitter, const Plan *plan, const Rule *rule, const Routine *series,
+                         const Routine *routine, const Value *p) {
     LLVMBuilderRef builder = emitter->builder;
     Value cell_bytes = emit_size(emitter, rule->streams * emitter->vector_bytes);
     Value saved_bytes = emit_size(emitter, plan->savers[rule->saver].store_count * emitter->vector_bytes);
@@ -99,9 +100,8 @@ static size_t emit_cells(const Emitter *emitter, const Plan *plan, const Rule *r
         memory.bases[IN_SUMS + i] = emit_address(emitter, p[i], cell.index, cell_bytes);
     memory.bases[IN_SAVED] = emit_address(emitter, p[SAVED], cell.index, saved_bytes);
     memory.bases[IN_FRAME] = emit_get(emitter, coefficients);
-    memory.bases[IN_SERIES] = emit_array(emitter, rule->series.store_count);
-    const bool is_forward = routine == &rule->forward || routine == &rule->tracing;
-    size_t nodes = is_forward ? emit_routine(emitter, plan->problem->graph, &rule->series, &memory) : 0;
+    memory.bases[IN_SERIES] = series ? emit_array(emitter, series->store_count) : nullptr;
+    size_t nodes = series ? emit_routine(emitter, plan->problem->graph, series, &memory) : 0;
     nodes += emit_routine(emitter, plan->problem->graph, routine, &memory);
     Value next = emit_address(emitter, memory.bases[IN_FRAME], emit_size(emitter, 1), p[STRIDE]);
     emit_set(emitter, coefficients,
@@ -125,7 +125,7 @@ static Value emit_forward(const Emitter *emitter, const Plan *plan, const Rule *
     Value cells = LLVMBuildNUWMul(emitter->builder, p[COUNT], p[VECTORS], "");
     Value arguments[] = {p[SUMS], p[SAVED], p[COEFFICIENTS], cell_bytes, cells};
     LLVMBuildCall2(emitter->builder, LLVMGlobalGetValueType(saver), saver, arguments, PDEC_LENGTH(arguments), "");
-    const size_t nodes = emit_cells(emitter, plan, rule, routine, p);
+    const size_t nodes = emit_cells(emitter, plan, rule, &rule->series, routine, p);
     emit_bias_unit(emitter, emit_address(emitter, p[UNITS], cells, cell_bytes), p[VECTORS], rule->streams);
     finish(emitter, function, nodes <= MOST_OPTIMISED_RULE_NODES);
     return function;
@@ -134,7 +134,7 @@ static Value emit_forward(const Emitter *emitter, const Plan *plan, const Rule *
 static Value emit_adjoint(const Emitter *emitter, const Plan *plan, const Rule *rule) {
     const Routine *routine = &plan->adjoints[rule->adjoint];
     Value p[RULE_ARGUMENTS], function = emit_function(emitter, routine->name, rule_signature, p);
-    finish(emitter, function, emit_cells(emitter, plan, rule, routine, p) <= MOST_OPTIMISED_RULE_NODES);
+    finish(emitter, function, emit_cells(emitter, plan, rule, nullptr, routine, p) <= MOST_OPTIMISED_RULE_NODES);
     return function;
 }
 
